@@ -1,0 +1,13 @@
+if(GPUALIGN_HAS_CUDA)
+  gpualign_part(device SOURCES device.cu devices.cu LINK gpualign_util CUDA::cudart_static)
+  target_include_directories(gpualign_device PUBLIC .)
+  target_compile_definitions(gpualign_device PUBLIC GPUALIGN_HAS_CUDA)
+else()
+  gpualign_part(device SOURCES devices_absent.cpp LINK gpualign_util)
+endif()
+
+file(GLOB gpu_parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS gpu_parts)
+  get_filename_component(folder ${list_file} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

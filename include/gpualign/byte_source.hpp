@@ -1,0 +1,28 @@
+// An input file as a stream of bytes, decompressed if its content says that it is compressed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace gpualign {
+
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  // Fills `destination` and gives the count; less than its size means that the stream ended whole.
+  // Throws InputError, naming the file, if it cannot be read or is cut or corrupt.
+  [[nodiscard]] virtual std::size_t read(std::span<char> destination) = 0;
+
+  // Bytes of the file itself, before decompression, consumed so far. For progress.
+  [[nodiscard]] virtual std::uint64_t stored_bytes_read() const = 0;
+};
+
+// Opens `path` ("-" is standard input). Up to `threads` threads read or decompress it.
+[[nodiscard]] std::unique_ptr<ByteSource> open_byte_source(const std::string& path,
+                                                           unsigned threads);
+
+}  // namespace gpualign

@@ -1,0 +1,9 @@
+// Marks code that both the CPU and the GPU run.
+#pragma once
+
+#ifdef __CUDACC__
+#define GPUALIGN_HD __host__ __device__ __forceinline__
+#else
+// Always inlined, so that the caller's choice of instruction set (popcnt) applies to it.
+#define GPUALIGN_HD inline __attribute__((always_inline))
+#endif

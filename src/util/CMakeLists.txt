@@ -1,0 +1,1 @@
+gpualign_part(util SOURCES byte_buffer.cpp cgroup.cpp error.cpp system.cpp)

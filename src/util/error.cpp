@@ -1,0 +1,49 @@
+#include "gpualign/error.hpp"
+
+#include <cstdio>
+#include <new>
+#include <system_error>
+
+namespace gpualign {
+namespace {
+
+// Allocates nothing: memory may be what ran out.
+ExitStatus report(std::string_view subject, const char* message, ExitStatus status) {
+  std::fprintf(stderr, "%.*s: error: %s\n", static_cast<int>(subject.size()), subject.data(),
+               message);
+  return status;
+}
+
+}  // namespace
+
+std::string errno_text(int code) {
+  return std::generic_category().message(code);
+}
+
+ExitStatus report_current_exception(std::string_view subject) noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return report(subject, error.what(), error.status());
+  } catch (const std::bad_alloc&) {
+    return report(subject, "out of host memory", ExitStatus::kOutOfMemory);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::resource_unavailable_try_again) {
+      return report(subject, "cannot start a thread: out of memory or processes",
+                    ExitStatus::kOutOfMemory);
+    }
+    return report(subject, error.what(), ExitStatus::kInternalError);
+  } catch (const std::exception& error) {
+    return report(subject, error.what(), ExitStatus::kInternalError);
+  }
+}
+
+int run_program(std::string_view name, const std::function<int()>& body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    return static_cast<int>(report_current_exception(name));
+  }
+}
+
+}  // namespace gpualign

@@ -1,0 +1,79 @@
+#include "gpualign/system.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "util/cgroup.hpp"
+
+namespace gpualign {
+
+unsigned usable_cores() {
+  cpu_set_t allowed;
+  const unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                             ? static_cast<unsigned>(CPU_COUNT(&allowed))
+                             : std::thread::hardware_concurrency();
+  return std::max(1U, std::min(cores, read_cgroup_limits().cores));
+}
+
+std::uint64_t usable_memory_bytes() {
+  const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+                        static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  return std::min(physical, read_cgroup_limits().memory_bytes);
+}
+
+std::uint64_t peak_host_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
+  double value = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; value >= 1024 && unit + 1 < kUnits.size(); ++unit) value /= 1024;
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.1f %s", value, kUnits[unit]);
+  return text.data();
+}
+
+void parallel_for(std::size_t count, unsigned threads,
+                  const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  const auto guarded = [&](const auto& action) {
+    try {
+      action();
+    } catch (...) {
+      next = count;
+      const std::lock_guard lock(failure_mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  const auto work = [&] {
+    for (std::size_t index = next++; index < count; index = next++) task(index);
+  };
+  {
+    std::vector<std::jthread> helpers;
+    guarded([&] {
+      while (helpers.size() + 1 < std::min<std::size_t>(threads, count)) {
+        helpers.emplace_back([&] { guarded(work); });
+      }
+      work();
+    });
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace gpualign
