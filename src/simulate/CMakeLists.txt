@@ -1,0 +1,5 @@
+gpualign_part(simulate SOURCES block_writer.cpp genome.cpp reads.cpp template_text.cpp
+              LINK gpualign_util)
+
+add_executable(gpualign-simulate main.cpp)
+target_link_libraries(gpualign-simulate PRIVATE gpualign_simulate CLI11::CLI11)

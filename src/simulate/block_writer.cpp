@@ -1,0 +1,99 @@
+#include "simulate/block_writer.hpp"
+
+#include <fcntl.h>
+
+#include <atomic>
+#include <cerrno>
+#include <condition_variable>
+#include <cstdio>
+#include <memory>
+#include <mutex>
+
+#include "gpualign/error.hpp"
+#include "gpualign/system.hpp"
+
+namespace gpualign::simulate {
+namespace {
+
+class Destination {
+ public:
+  explicit Destination(const std::string& path)
+      : path_(path), file_(path == "-" ? stdout : std::fopen(path.c_str(), "wb")) {
+    if (!file_) fail();
+    std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+    // Fails harmlessly on anything but a pipe.
+    fcntl(fileno(file_.get()), F_SETPIPE_SZ, 1 << 20);
+  }
+
+  void write(const ByteBuffer& text) {
+    if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) fail();
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const {
+      if (file != stdout) std::fclose(file);
+    }
+  };
+  [[noreturn]] void fail() const {
+    throw OutputError("cannot write " + path_ + ": " + errno_text(errno));
+  }
+
+  std::string path_;
+  std::unique_ptr<std::FILE, Close> file_;
+};
+
+// Lets the holders of the numbers 0, 1, 2, ... through, one at a time.
+class Turnstile {
+ public:
+  // False if the run was abandoned.
+  [[nodiscard]] bool wait_for(std::size_t number) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return turn_ == number || abandoned_; });
+    return !abandoned_;
+  }
+  void pass() {
+    const std::lock_guard lock(mutex_);
+    ++turn_;
+    changed_.notify_all();
+  }
+  void abandon() {
+    const std::lock_guard lock(mutex_);
+    abandoned_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t turn_ = 0;
+  bool abandoned_ = false;
+};
+
+}  // namespace
+
+void write_blocks(const std::vector<std::string>& paths, std::size_t block_count, unsigned threads,
+                  const BlockMaker& make_block) {
+  std::vector<Destination> destinations(paths.begin(), paths.end());
+  std::atomic<std::size_t> next_block = 0;
+  Turnstile turnstile;
+  parallel_for(threads, threads, [&](std::size_t) {
+    try {
+      std::vector<ByteBuffer> texts(paths.size());
+      for (std::size_t block = next_block++; block < block_count; block = next_block++) {
+        make_block(block, texts);
+        if (!turnstile.wait_for(block)) return;
+        for (std::size_t i = 0; i < texts.size(); ++i) {
+          destinations[i].write(texts[i]);
+          texts[i].clear();
+        }
+        turnstile.pass();
+      }
+    } catch (...) {
+      turnstile.abandon();
+      throw;
+    }
+  });
+}
+
+}  // namespace gpualign::simulate

@@ -1,0 +1,33 @@
+// The part of a reference that reads are drawn from.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulate/random.hpp"
+
+namespace gpualign::simulate {
+
+class TemplateText {
+ public:
+  // Keeps the gapless stretches, from base `from_offset` on, that can hold `longest_draw` bases.
+  TemplateText(const std::string& fasta_path, std::uint64_t from_offset, std::uint32_t longest_draw,
+               unsigned threads);
+
+  // Copies bases from a uniformly chosen place within one stretch.
+  void draw(std::span<char> bases, Random& random) const;
+
+ private:
+  struct Stretch {
+    std::uint64_t start;
+    std::uint64_t places_before;
+  };
+
+  std::string text_;
+  std::vector<Stretch> stretches_;
+  std::uint64_t places_ = 0;
+};
+
+}  // namespace gpualign::simulate
