@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gpualign/index_files.hpp"
+
+namespace gpualign {
+
+// Spot checks that the files describe one text, which catches same-sized files from different
+// builds. The BWTs must have passed BwtReader whole.
+void cross_check(const IndexFiles& index);
+
+}  // namespace gpualign

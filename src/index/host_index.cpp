@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "gpualign/index_image.hpp"
+#include "gpualign/popcount_dispatch.hpp"
+#include "gpualign/system.hpp"
+
+namespace gpualign {
+namespace {
+
+using search::u32;
+
+constexpr u32 kKmersPerTask = 1 << 16;
+
+template <typename Row>
+void fill_kmer_tables(const search::IndexView& index, const search::BwtView& bwt,
+                      search::Range<Row>* tables, u32 longest, unsigned threads) {
+  for (u32 length = 1; length <= longest; ++length) {
+    const u32 shorter_count = u32{1} << 2 * (length - 1);
+    const u32 per_task = std::min(shorter_count, kKmersPerTask);
+    parallel_for(shorter_count / per_task, threads, [&](std::size_t task) {
+      with_fast_popcount([&] {
+        for (u32 i = 0; i < per_task; ++i) {
+          index.extend_kmer(bwt, tables, length, static_cast<u32>(task) * per_task + i);
+        }
+      });
+    });
+  }
+}
+
+}  // namespace
+
+HostIndex::HostIndex(const IndexImage& image, unsigned threads) {
+  view_ = image.load([this](std::size_t bytes) { return allocate(bytes); },
+                     [](void* destination, std::size_t /*bytes*/, const IndexImage::Fill& fill) {
+                       fill(static_cast<char*>(destination));
+                     },
+                     threads);
+}
+
+void HostIndex::add_kmer_tables(unsigned length, unsigned threads) {
+  for (search::BwtView& bwt : view_.halves) {
+    if (bwt.blocks == nullptr) continue;
+    void* tables = allocate(view_.kmer_table_bytes(length));
+    search::with_row_type(view_.large, [&]<typename Row>(Row) {
+      fill_kmer_tables(view_, bwt, static_cast<search::Range<Row>*>(tables), length, threads);
+    });
+    bwt.kmers = tables;
+  }
+  view_.kmer_length = length;
+}
+
+void* HostIndex::allocate(std::size_t bytes) {
+  tables_.emplace_back().resize(bytes);
+  return tables_.back().data();
+}
+
+}  // namespace gpualign
