@@ -1,0 +1,106 @@
+// What the programs' command lines share, on top of CLI11. As in Bowtie, options stand anywhere,
+// long ones may be abbreviated, numbers are decimal, and options take effect from left to right,
+// so that the last one wins. Every mistake is an InputError.
+//
+//   CommandLine line({"gpualign-build", "bowtie-build", "bowtie-build"}, "Usage: ...");
+//   line.group("Index");
+//   line.number("-o,--offrate", options.offrate, "mark every 2^N-th row", 0, 31);
+//   line.flag("-q,--quiet", options.quiet, "print nothing");
+//   line.own_options_follow();
+//   line.device_options(options.device);
+//   const auto positionals = line.parse(argc, argv);
+//   if (!positionals) return 0;
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "gpualign/options.hpp"
+
+namespace gpualign {
+
+struct ProgramNames {
+  std::string own;             // gpualign
+  std::string compat;          // bowtie; empty if it stands in for nothing
+  std::string compat_version;  // bowtie-align-s: how Bowtie's --version calls that program
+};
+
+// These throw InputError with the cause; CommandLine adds the option's name.
+[[nodiscard]] std::int64_t parse_integer(std::string_view text, std::int64_t least,
+                                         std::int64_t most);
+[[nodiscard]] std::uint64_t parse_byte_size(std::string_view text);  // 7G, 500M, 1.5GiB; 1K = 1024
+
+// Empty entries are dropped.
+[[nodiscard]] std::vector<std::string> split_commas(std::string_view list);
+
+class CommandLine {
+ public:
+  // `introduction` opens the help: purpose, examples and usage. -h, --help, --usage and --version
+  // are built in.
+  CommandLine(ProgramNames names, std::string introduction);
+  ~CommandLine();
+
+  // The heading under which the help lists the options that follow. Empty: they are not listed.
+  void group(std::string heading);
+
+  // The options that follow are not Bowtie's, so they yield to Bowtie's in an abbreviation.
+  void own_options_follow();
+
+  // `names` is a comma list, as "-o,--offrate". Targets must live until `parse` returns.
+  void option(const std::string& names, const std::string& value_name, const std::string& help,
+              std::function<void(const std::string&)> apply);
+  void flag(const std::string& names, const std::string& help, std::function<void()> apply);
+
+  // Sets `target` to `value`.
+  template <typename T>
+  void flag(const std::string& names, T& target, const std::string& help,
+            std::type_identity_t<T> value = true) {
+    flag(names, help, [&target, value] { target = value; });
+  }
+
+  template <std::integral T>
+  void number(const std::string& names, T& target, const std::string& help, std::int64_t least = 0,
+              std::int64_t most = largest<T>()) {
+    option(names, "N", help, [&target, least, most](const std::string& text) {
+      target = static_cast<T>(parse_integer(text, least, most));
+    });
+  }
+
+  // A value that may not be empty.
+  void text(const std::string& names, const std::string& value_name, std::string& target,
+            const std::string& help);
+
+  // Accepted, with no effect. An empty `value_name` makes it a flag.
+  void ignored(const std::string& names, const std::string& value_name, const std::string& help);
+
+  // Not listed in the help; using it is an error that names it and gives `reason`.
+  void refused(const std::string& names, const std::string& reason);
+
+  // --device, --kernel-ms and --gpu-memory.
+  void device_options(DeviceOptions& target);
+
+  // Applies the options and gives the other arguments; nothing if it printed the help or version.
+  [[nodiscard]] std::optional<std::vector<std::string>> parse(int argc, const char* const* argv);
+
+ private:
+  template <typename T>
+  static constexpr std::int64_t largest() {
+    constexpr auto kWidest = std::numeric_limits<std::int64_t>::max();
+    constexpr auto kOwn = std::numeric_limits<T>::max();
+    return std::cmp_less(kOwn, kWidest) ? static_cast<std::int64_t>(kOwn) : kWidest;
+  }
+
+  class Parser;  // keeps CLI11, which is slow to compile, in one file
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace gpualign

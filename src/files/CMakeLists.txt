@@ -1,0 +1,1 @@
+gpualign_part(files SOURCES output_file.cpp temporary_name.cpp LINK gpualign_util deps::hts)

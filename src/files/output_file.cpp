@@ -1,0 +1,231 @@
+#include "gpualign/output_file.hpp"
+
+#include <fcntl.h>
+#include <htslib/hfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <utility>
+
+#include "files/temporary_name.hpp"
+#include "gpualign/error.hpp"
+
+namespace gpualign {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMostLinksFollowed = 40;  // as in the kernel
+constexpr mode_t kNewFileMode = 0666;
+
+[[noreturn]] void fail(const std::string& path, int code, const std::string& detail = "") {
+  if (code == EPIPE) TemporaryName::remove_all_and_die(SIGPIPE);
+  if (code == ENOMEM) throw std::bad_alloc();
+  throw OutputError("cannot write " + (path.empty() ? "standard output" : path) + ": " + detail +
+                    errno_text(code));
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (valid()) close(number_);
+  }
+
+  [[nodiscard]] bool valid() const { return number_ >= 0; }
+  [[nodiscard]] int number() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+
+ private:
+  int number_;
+};
+
+Descriptor duplicate(int number) {
+  return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
+std::string folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path().string() : ".";
+}
+
+// Where a path leads. With neither member set, it is a device or a pipe.
+struct Destination {
+  std::string file;
+  int open_descriptor = -1;
+};
+
+// The N of /proc/self/fd/N, under any spelling; else -1.
+int descriptor_named_by(const fs::path& link) {
+  std::error_code ignored;
+  if (fs::canonical(folder_of(link), ignored) != "/proc/" + std::to_string(getpid()) + "/fd") {
+    return -1;
+  }
+  const std::string name = link.filename();
+  int number = -1;
+  std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
+}
+
+Destination find_destination(const std::string& path) {
+  if (path.empty()) return {"", STDOUT_FILENO};
+  fs::path target = path;
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(target, error); ++links) {
+    if (links == kMostLinksFollowed) fail(path, ELOOP);
+    if (const int number = descriptor_named_by(target); number >= 0) return {"", number};
+    target = target.parent_path() / fs::read_symlink(target, error);
+    if (error) fail(path, error.value());
+  }
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) {
+    if (S_ISDIR(status.st_mode)) fail(path, EISDIR);
+    if (!S_ISREG(status.st_mode)) return {};
+    // Renaming would get round the protection that its owner gave the file.
+    if (access(path.c_str(), W_OK) != 0) fail(path, errno);
+  } else if (errno != ENOENT) {
+    fail(path, errno);
+  }
+  const std::string folder = folder_of(target);
+  if (access(folder.c_str(), W_OK | X_OK) != 0) {
+    const int code = errno;
+    fail(path, code, "folder " + folder + ": ");
+  }
+  return {target.string()};
+}
+
+std::string proc_path(const Descriptor& descriptor) {
+  return "/proc/self/fd/" + std::to_string(descriptor.number());
+}
+
+// Invalid if the file system has no nameless files, or there is no /proc to name one through.
+Descriptor open_nameless(const std::string& folder) {
+  Descriptor file(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode));
+  return file.valid() && access(proc_path(file).c_str(), F_OK) == 0 ? std::move(file)
+                                                                    : Descriptor();
+}
+
+}  // namespace
+
+class OutputFile::State {
+ public:
+  State(std::string path, Staging staging) : path_(std::move(path)) {
+    Descriptor descriptor = open_destination(staging);
+    struct stat status {};
+    if (!descriptor.valid() || fstat(descriptor.number(), &status) != 0) fail(path_, errno);
+    regular_ = S_ISREG(status.st_mode);
+    if (!file_.empty() && stat(file_.c_str(), &status) == 0) {
+      fchmod(descriptor.number(), status.st_mode & 0777);  // not every file system has modes
+    }
+    stream_.reset(hdopen(descriptor.number(), "w"));
+    if (!stream_) fail(path_, errno);
+    descriptor.release();
+  }
+
+  void write(std::string_view bytes) {
+    if (bytes.empty()) return;
+    if (!stream_) throw std::logic_error("write to the finished file " + path_);
+    if (hwrite(stream_.get(), bytes.data(), bytes.size()) < 0) fail_for_good(errno);
+  }
+
+  void finish() {
+    if (failure_ != 0) fail(path_, failure_);
+    if (!stream_) return;
+    // Closing with bytes still buffered would wait for the whole file to reach the disk. Seeking
+    // writes them out without that.
+    if (regular_ && hseek(stream_.get(), 0, SEEK_END) < 0) fail_for_good(errno);
+    if (hclose(stream_.release()) != 0) fail_for_good(errno);
+  }
+
+  void commit() {
+    finish();
+    if (file_.empty()) return;
+    if (!nameless_.valid() || !link_nameless()) move_into_place();
+    file_.clear();
+  }
+
+ private:
+  struct Abandon {
+    void operator()(hFILE* stream) const { hclose_abruptly(stream); }
+  };
+
+  // A file that lost bytes must never be committed, whatever the caller does with the error.
+  [[noreturn]] void fail_for_good(int code) {
+    failure_ = code;
+    fail(path_, code);
+  }
+
+  Descriptor open_destination(Staging staging) {
+    const Destination destination = find_destination(path_);
+    if (destination.open_descriptor >= 0) return duplicate(destination.open_descriptor);
+    if (destination.file.empty()) return Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = destination.file;
+    if (staging == Staging::kNamelessIfPossible) nameless_ = open_nameless(folder_of(file_));
+    if (nameless_.valid()) return duplicate(nameless_.number());
+    return Descriptor(temporary_.claim(folder_of(file_), [](const char* name) {
+      return open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode);
+    }));
+  }
+
+  // Gives the nameless file its final name if that is free (true), or else a temporary one.
+  bool link_nameless() {
+    const std::string source = proc_path(nameless_);
+    const auto link_as = [&source](const char* name) {
+      return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    };
+    if (link_as(file_.c_str()) == 0) return true;
+    if (errno != EEXIST || temporary_.claim(folder_of(file_), link_as) != 0) fail_for_good(errno);
+    return false;
+  }
+
+  // ext4 answers a rename over a file by writing the new one to disk first, but not an exchange.
+  void move_into_place() {
+    const char* from = temporary_.path().c_str();
+    struct stat earlier {};
+    const bool exchanged = lstat(file_.c_str(), &earlier) == 0 && S_ISREG(earlier.st_mode) &&
+                           renameat2(AT_FDCWD, from, AT_FDCWD, file_.c_str(), RENAME_EXCHANGE) == 0;
+    if (!exchanged && std::rename(from, file_.c_str()) != 0) fail_for_good(errno);
+    temporary_.remove();
+  }
+
+  std::string path_;
+  std::string file_;  // what commit replaces; empty if written directly, or committed
+  TemporaryName temporary_;
+  Descriptor nameless_;  // keeps a nameless file alive between finish and commit
+  std::unique_ptr<hFILE, Abandon> stream_;
+  bool regular_ = false;
+  int failure_ = 0;
+};
+
+OutputFile::OutputFile(std::string path, Staging staging)
+    : state_(std::make_unique<State>(std::move(path), staging)) {}
+OutputFile::OutputFile(OutputFile&& other) noexcept = default;
+OutputFile& OutputFile::operator=(OutputFile&& other) noexcept = default;
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(std::string_view bytes) {
+  state_->write(bytes);
+}
+
+void OutputFile::finish() {
+  state_->finish();
+}
+
+void OutputFile::commit() {
+  state_->commit();
+}
+
+std::string replaced_file(const std::string& path) {
+  return find_destination(path).file;
+}
+
+}  // namespace gpualign
