@@ -1,0 +1,1 @@
+"""The differential tester: one seed gives one case, which Bowtie and gpualign both run."""

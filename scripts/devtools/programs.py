@@ -1,0 +1,83 @@
+"""Finding and running gpualign's programs and Bowtie's."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+Word = str | int | Path
+
+# Bowtie's own builder for each kind of index. The wrappers cost more than a small run does.
+INDEX_BUILDERS = {
+    "ebwt": "bowtie-build-s",
+    "ebwtl": "bowtie-build-l",
+    "bt2": "bowtie2-build-s",
+    "bt2l": "bowtie2-build-l",
+}
+
+
+class ToolError(Exception):
+    """A program is missing or failed, so that the work cannot go on."""
+
+
+def words(*parts: Word) -> list[str]:
+    return [str(part) for part in parts]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def find_program(name: str) -> str:
+    """Looks in $GPUALIGN_BIN, then in build/bin, then on PATH."""
+    folders = [os.environ.get("GPUALIGN_BIN"), str(ROOT / "build" / "bin"), os.environ.get("PATH")]
+    path = shutil.which(name, path=os.pathsep.join(filter(None, folders)))
+    if path is None:
+        raise ToolError(f"{name} is not in $GPUALIGN_BIN, in build/bin or on PATH")
+    return os.path.abspath(path)
+
+
+def run_checked(command: Sequence[Word], timeout: float = 600) -> bytes:
+    """Gives the command's standard output."""
+    argv = words(*command)
+    try:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout, check=False
+        )
+    except subprocess.TimeoutExpired as error:
+        raise ToolError(f"no end after {timeout:g} s: {shlex.join(argv)}") from error
+    if done.returncode != 0:
+        message = done.stderr.decode(errors="replace")[-2000:]
+        raise ToolError(f"exit status {done.returncode}: {shlex.join(argv)}\n{message}")
+    return done.stdout
+
+
+def bowtie_command(index_kind: str = "ebwt", threads: int = 1) -> list[str]:
+    """Bowtie as the oracle: with so much search memory that it loses no hit."""
+    program = find_program("bowtie-align-l" if index_kind.endswith("l") else "bowtie-align-s")
+    return words(program, "--wrapper", "basic-0", "-p", threads, "--chunkmbs", 2048)
+
+
+def build_with_bowtie(fasta: Path, prefix: Path, kind: str = "ebwt", *options: Word) -> None:
+    builder = find_program(INDEX_BUILDERS[kind])
+    run_checked([builder, "--wrapper", "basic-0", "-q", *options, fasta, prefix])
+
+
+def index_kind_at(prefix: Path) -> str:
+    for kind in INDEX_BUILDERS:
+        if Path(f"{prefix}.1.{kind}").exists():
+            return kind
+    raise ToolError(f"there is no index at {prefix}")
+
+
+def has_gpu() -> bool:
+    """Whether gpualign lists a card that it can use."""
+    try:
+        listing = run_checked([find_program("gpualign"), "--list-devices"], timeout=60)
+    except ToolError:
+        return False
+    return b"watchdog" in listing
