@@ -7,14 +7,28 @@
 #include <span>
 #include <string>
 
+#include "gpualign/error.hpp"
+
 namespace gpualign {
+
+// A fault part of the way through a read. The bytes before it are in the destination, for a caller
+// that may need no more than those.
+class InterruptedRead : public InputError {
+ public:
+  InterruptedRead(const std::string& message, std::size_t bytes_filled)
+      : InputError(message), bytes_filled_(bytes_filled) {}
+  [[nodiscard]] std::size_t bytes_filled() const { return bytes_filled_; }
+
+ private:
+  std::size_t bytes_filled_;
+};
 
 class ByteSource {
  public:
   virtual ~ByteSource() = default;
 
   // Fills `destination` and gives the count; less than its size means that the stream ended whole.
-  // Throws InputError, naming the file, if it cannot be read or is cut or corrupt.
+  // Throws InterruptedRead, naming the file, if it cannot be read or is cut or corrupt.
   [[nodiscard]] virtual std::size_t read(std::span<char> destination) = 0;
 
   // Bytes of the file itself, before decompression, consumed so far. For progress.

@@ -1,0 +1,69 @@
+#include "gpualign/byte_source.hpp"
+
+#include <utility>
+
+#include "stream/codecs.hpp"
+#include "stream/format.hpp"
+#include "stream/gzip_stream.hpp"
+#include "stream/input_file.hpp"
+#include "stream/piece_stream.hpp"
+#include "stream/plain_stream.hpp"
+
+namespace gpualign {
+namespace stream {
+namespace {
+
+std::unique_ptr<Stream> open_stream(InputFile& file, unsigned threads) {
+  const Format format = sniff_format(file);
+  std::unique_ptr<Codec> codec;
+  switch (format) {
+    case Format::kPlain: return open_plain(file, threads);
+    case Format::kGzip: return open_gzip(file, threads);
+    case Format::kBzip2: codec = make_bzip2_codec(); break;
+    case Format::kXz: codec = make_xz_codec(); break;
+    case Format::kZstd: codec = make_zstd_codec(); break;
+  }
+  return read_ahead(std::make_unique<CodecStream>(file, format, std::move(codec)), threads);
+}
+
+class FileSource final : public ByteSource {
+ public:
+  FileSource(const std::string& path, unsigned threads) : file_(path), threads_(threads) {}
+  ~FileSource() override { file_.interrupt(); }
+
+  std::size_t read(std::span<char> destination) override {
+    if (!fault_.empty()) throw InterruptedRead(fault_, 0);
+    std::size_t filled = 0;
+    try {
+      // Not in the constructor: one writer may feed two pipes only once both are open.
+      if (!stream_) stream_ = open_stream(file_, threads_);
+      while (filled < destination.size() && !ended_) {
+        const std::size_t count = stream_->read_some(destination.subspan(filled));
+        filled += count;
+        ended_ = count == 0;
+      }
+    } catch (const InputError& error) {
+      fault_ = error.what();
+      throw InterruptedRead(fault_, filled);
+    }
+    return filled;
+  }
+
+  std::uint64_t stored_bytes_read() const override { return file_.position(); }
+
+ private:
+  InputFile file_;
+  unsigned threads_;
+  std::unique_ptr<Stream> stream_;
+  bool ended_ = false;
+  std::string fault_;
+};
+
+}  // namespace
+}  // namespace stream
+
+std::unique_ptr<ByteSource> open_byte_source(const std::string& path, unsigned threads) {
+  return std::make_unique<stream::FileSource>(path, threads);
+}
+
+}  // namespace gpualign
