@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +14,10 @@
 #include "gpualign/read_view.hpp"
 
 namespace gpualign {
+
+inline constexpr std::size_t kMaxReadNameBytes = 65535;
+inline constexpr std::size_t kMaxRecordBytes = std::size_t{1} << 20;  // blank lines included
+
 namespace reads {
 
 // Bytes of a batch. The top two bits of `start` choose one of its buffers; the rest are an offset.
@@ -45,7 +48,6 @@ struct BatchContent {
   std::array<std::vector<Fields>, 2> fields;  // by mate; an absent second mate has no name
   std::array<Origin, 2> origins;
   std::uint64_t first_number = 0;  // counts reads or pairs over all files, skipped ones too
-  std::exception_ptr fault;        // what stopped the cutting after the last record
 
   [[nodiscard]] std::string_view view(Span span) const {
     return {buffers[span.start >> Span::kOffsetBits].data() + (span.start & Span::kOffsetMask),
@@ -91,8 +93,8 @@ class ReadSource {
   ReadSource& operator=(const ReadSource&) = delete;
 
   // Cuts the next batch; false at the end. One thread at a time. A batch has `batch_reads` reads
-  // or pairs unless a file ends or its text reaches about 4 MB. A fault in the input travels in
-  // the last batch, which may then be empty, so that `parse` can report the first one.
+  // or pairs unless a file ends or its text would pass about 4 MB; it is never empty. Throws
+  // InputError, but only after handing out every record that stands before the fault.
   [[nodiscard]] bool next(ReadBatch& batch);
 
   // Call once for every batch, on any thread. Throws InputError.

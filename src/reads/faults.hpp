@@ -1,0 +1,33 @@
+// Faults in read input, and their wording.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "gpualign/error.hpp"
+
+namespace gpualign::reads {
+
+// A cause without a place. Whoever knows the file and the record turns it into an InputError.
+struct RecordFault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// `number` counts from 1 within the file; `name` may be empty.
+[[nodiscard]] InputError locate(const RecordFault& fault, const std::string& file,
+                                std::uint64_t number, std::string_view name);
+
+// The start of `text`, safe to print on a terminal.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+// "'*'", "a blank" or "byte 27".
+[[nodiscard]] std::string describe_byte(char byte);
+
+[[nodiscard]] std::string describe_counts(std::size_t bases, std::size_t qualities);
+
+[[nodiscard]] RecordFault name_too_long();
+
+}  // namespace gpualign::reads

@@ -1,0 +1,61 @@
+// One input as lines of text: no byte-order mark, the last line ended, and unused bytes returnable.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "gpualign/byte_buffer.hpp"
+#include "gpualign/byte_source.hpp"
+
+namespace gpualign::reads {
+
+class InputText {
+ public:
+  // The source is never asked for less. It is well under a pipe's capacity, so that one program
+  // can write both mates' pipes while each is read this far ahead.
+  static constexpr std::size_t kPieceBytes = 16384;
+
+  // Reads the first piece. With `add_empty_line` one follows the last line: an empty FASTQ read
+  // needs it when the file lacks its final newline.
+  InputText(std::unique_ptr<ByteSource> source, bool add_empty_line);
+
+  // The start of what `append_to` will give next; at first, a whole piece.
+  [[nodiscard]] std::string_view waiting() const { return std::string_view(held_).substr(offset_); }
+
+  // '\n', or '\r' for a file that has no other line ends.
+  [[nodiscard]] char terminator() const { return terminator_; }
+
+  // Whether everything has been handed out.
+  [[nodiscard]] bool ended() const { return source_ended_ && waiting().empty(); }
+
+  // Caps a guess at the size of what is to come, so that small files get small buffers.
+  [[nodiscard]] std::size_t plausible(std::size_t bytes) const;
+
+  // Appends `count` bytes, or those that are left. Large counts are read in place.
+  void append_to(ByteBuffer& text, std::size_t count);
+
+  // Takes back the bytes that were handed out last.
+  void put_back(std::string_view bytes);
+
+  [[nodiscard]] std::uint64_t stored_bytes_read() const { return source_->stored_bytes_read(); }
+
+ private:
+  std::size_t read(std::span<char> destination);
+  void hold_piece();
+  void hold_ending();
+
+  std::unique_ptr<ByteSource> source_;
+  bool add_empty_line_;
+  char terminator_ = '\n';
+  std::string held_;  // read but, from offset_ on, not handed out
+  std::size_t offset_ = 0;
+  std::uint64_t bytes_read_ = 0;
+  char last_byte_ = 0;
+  bool source_ended_ = false;
+};
+
+}  // namespace gpualign::reads

@@ -1,0 +1,200 @@
+#include "reads/parser.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <limits>
+#include <string_view>
+
+#include "reads/encodings.hpp"
+#include "reads/faults.hpp"
+
+namespace gpualign::reads {
+namespace {
+
+constexpr std::uint64_t kSampledReads = 4096;
+constexpr std::size_t kMateSuffixBytes = 2;
+
+class BatchParser {
+ public:
+  BatchParser(const InputOptions& options, BatchContent& batch)
+      : options_(options),
+        batch_(batch),
+        rewritten_(batch.buffers[BatchContent::kRewritten]),
+        bases_(options.format),
+        qualities_(options.quality_scale, options.integer_qualities),
+        tabbed_(is(ReadFormat::kTabbed) || is(ReadFormat::kCommandLine) ||
+                is(ReadFormat::kWindows)),
+        has_qualities_(!is(ReadFormat::kFasta) && !is(ReadFormat::kRaw) &&
+                       !is(ReadFormat::kWindows)),
+        trim5_(is(ReadFormat::kWindows) ? 0 : options.trim5),
+        trim3_(is(ReadFormat::kWindows) ? 0 : options.trim3) {
+    rewritten_.clear();
+    if (!has_qualities_) {
+      default_qualities_ =
+          commit(std::fill_n(room(kMaxReadLength), kMaxReadLength, kDefaultQuality));
+    }
+  }
+
+  void parse(const std::array<std::string, 2>& files) {
+    auto& [firsts, seconds] = batch_.fields;
+    if (is(ReadFormat::kTabbed)) seconds.assign(firsts.size(), Fields{});
+    const bool has_mates = !seconds.empty();
+    unsigned mate = 0;
+    try {
+      for (index_ = 0; index_ < firsts.size(); ++index_) {
+        mate = 0;
+        const bool pair = tabbed_ ? split_columns(0) : has_mates;
+        parse_read(firsts[index_], pair ? '1' : 0);
+        if (!pair) continue;
+        mate = 1;
+        if (tabbed_ && !is(ReadFormat::kTabbed)) split_columns(1);
+        parse_read(seconds[index_], '2');
+      }
+    } catch (const RecordFault& fault) {
+      const std::uint64_t in_batch = is(ReadFormat::kInterleaved) ? 2 * index_ + mate : index_;
+      const unsigned side = options_.mates.empty() ? 0 : mate;
+      throw locate(fault, files[side], batch_.origins[side].records_before + in_batch + 1,
+                   without_line_ends(batch_.view(batch_.fields[mate][index_].name)));
+    }
+  }
+
+  [[nodiscard]] QualityRange sample_qualities() const {
+    QualityRange range;
+    const std::uint64_t taken_before = batch_.first_number - options_.skip;
+    const auto& reads = batch_.fields[0];
+    for (std::size_t i = 0; i < reads.size() && taken_before + i < kSampledReads; ++i) {
+      for (const char quality : batch_.view(reads[i].qualities)) {
+        range = {std::min(range.lowest, quality), std::max(range.highest, quality)};
+      }
+    }
+    return range;
+  }
+
+ private:
+  [[nodiscard]] bool is(ReadFormat format) const { return options_.format == format; }
+
+  // The cutter leaves a tab-separated line whole, in `bases`. Tells whether the read has a mate.
+  bool split_columns(unsigned side) {
+    Fields& fields = batch_.fields[side][index_];
+    std::array<Span, 5> columns;
+    std::size_t count = 0;
+    const std::string_view line = batch_.view(fields.bases);
+    for (std::size_t from = 0; from <= line.size() && count < columns.size(); ++count) {
+      const std::size_t to = std::min(line.find('\t', from), line.size());
+      columns[count] = {static_cast<std::uint32_t>(fields.bases.start + from),
+                        static_cast<std::uint32_t>(to - from)};
+      from = to + 1;
+    }
+    fields = {columns[0], columns[1], columns[2], fields.record};
+    if (!is(ReadFormat::kTabbed)) return !options_.mates.empty();
+    if (count == 3) return false;
+    if (count != 5) {
+      throw RecordFault("--12 needs 3 tab-separated fields for a read or 5 for a pair, not " +
+                        std::to_string(count));
+    }
+    batch_.fields[1][index_] = {columns[0], columns[3], columns[4], fields.record};
+    return true;
+  }
+
+  // `mate_digit` is '1', '2', or 0 for a single read.
+  void parse_read(Fields& fields, char mate_digit) {
+    Span bases = chomped(fields.bases);
+    const std::string_view sequence = batch_.view(bases);
+    if (!BaseDecoder::is_decoded(sequence)) {
+      bases = commit(bases_.decode(sequence, room(sequence.size())));
+    }
+    Span qualities = default_qualities_;
+    if (has_qualities_) {
+      qualities = chomped(fields.qualities);
+      if (const auto text = batch_.view(qualities); !qualities_.is_decoded(text)) {
+        qualities = commit(qualities_.decode(text, room(text.size())));
+      }
+      if (qualities.size != bases.size) refuse_counts(sequence, bases.size, qualities.size);
+    }
+
+    const std::uint32_t skipped = std::min(trim5_, bases.size);
+    const std::uint32_t length = bases.size - skipped - std::min(trim3_, bases.size - skipped);
+    if (length > kMaxReadLength) refuse_length(length);
+    fields.bases = {bases.start + skipped, length};
+    fields.qualities = {qualities.start + (has_qualities_ ? skipped : 0), length};
+    fields.name = full_name(chomped(fields.name), mate_digit);
+  }
+
+  Span full_name(Span given, char mate_digit) {
+    if (given.size > kMaxReadNameBytes) throw name_too_long();
+    const std::string_view name = batch_.view(given);
+    const bool numbered = name.empty() && !is(ReadFormat::kTabbed);
+    const std::array<char, kMateSuffixBytes> suffix = {'/', mate_digit};
+    const bool suffixed =
+        mate_digit != 0 && !name.ends_with(std::string_view(suffix.data(), suffix.size()));
+    if (!numbered && !suffixed) return given;
+
+    constexpr std::size_t kMaxDigits = std::numeric_limits<std::uint64_t>::digits10 + 1;
+    char* out = room(name.size() + kMaxDigits + suffix.size());
+    out = numbered ? std::to_chars(out, out + kMaxDigits, batch_.first_number + index_).ptr
+                   : std::copy(name.begin(), name.end(), out);
+    return commit(suffixed ? std::copy(suffix.begin(), suffix.end(), out) : out);
+  }
+
+  [[noreturn]] void refuse_counts(std::string_view sequence, std::size_t bases,
+                                  std::size_t qualities) const {
+    std::string cause = describe_counts(bases, qualities);
+    const auto stray = std::find_if(sequence.begin(), sequence.end(), [this](char byte) {
+      return !bases_.is_base(byte) && !is_line_end(byte);
+    });
+    if (stray != sequence.end()) cause += "; " + describe_byte(*stray) + " is not a base";
+    if (is(ReadFormat::kCommandLine)) cause += " (-c takes sequences, not file names)";
+    throw RecordFault(cause);
+  }
+
+  [[noreturn]] static void refuse_length(std::uint32_t length) {
+    throw RecordFault("it has " + std::to_string(length) + " bases, and the limit is " +
+                      std::to_string(kMaxReadLength) + "; -3 and -5 can trim it");
+  }
+
+  [[nodiscard]] Span chomped(Span span) const {
+    return {span.start, static_cast<std::uint32_t>(without_line_ends(batch_.view(span)).size())};
+  }
+
+  // Space for a rewritten field. The buffer doubles only until this batch's need is foreseeable.
+  char* room(std::size_t count) {
+    const std::size_t needed = rewritten_.size() + count;
+    if (needed > rewritten_.capacity()) {
+      const std::size_t foreseen = needed * batch_.fields[0].size() / (index_ + 1);
+      rewritten_.reserve(std::min(foreseen + foreseen / 16, 2 * needed));
+    }
+    return rewritten_.room(count);
+  }
+
+  // Ends the field that was written into `room`.
+  Span commit(const char* end) {
+    const auto start = static_cast<std::uint32_t>(rewritten_.size());
+    rewritten_.end_at(end);
+    return {BatchContent::kRewritten << Span::kOffsetBits | start,
+            static_cast<std::uint32_t>(rewritten_.size()) - start};
+  }
+
+  const InputOptions& options_;
+  BatchContent& batch_;
+  ByteBuffer& rewritten_;
+  const BaseDecoder bases_;
+  const QualityDecoder qualities_;
+  const bool tabbed_;
+  const bool has_qualities_;
+  const std::uint32_t trim5_;
+  const std::uint32_t trim3_;
+  Span default_qualities_;
+  std::size_t index_ = 0;
+};
+
+}  // namespace
+
+QualityRange parse_batch(const InputOptions& options, const std::array<std::string, 2>& files,
+                         BatchContent& batch) {
+  BatchParser parser(options, batch);
+  parser.parse(files);
+  return parser.sample_qualities();
+}
+
+}  // namespace gpualign::reads

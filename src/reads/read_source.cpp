@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "gpualign/error.hpp"
+#include "gpualign/reads.hpp"
+#include "gpualign/system.hpp"
+#include "reads/faults.hpp"
+#include "reads/parser.hpp"
+#include "reads/record_stream.hpp"
+
+namespace gpualign {
+namespace {
+
+using reads::BatchContent;
+using reads::RecordFault;
+using reads::RecordStream;
+
+// For fewer pairs, a second thread takes longer to start than the mates take to cut.
+constexpr std::size_t kMinPairsForTwoThreads = 4096;
+
+// Phred+64 and Solexa qualities span ';' to about 'i'. In Phred+33 that would be 26 to 72, while
+// short-read instruments give some bases less than 26 and none more than about 55.
+bool looks_like_phred64(reads::QualityRange range) {
+  return range.lowest >= ';' && range.highest >= 'Z' && range.highest <= 'n';
+}
+
+void check_options(const InputOptions& options) {
+  if (options.format == ReadFormat::kWindows &&
+      (options.window_length == 0 || options.window_length > kMaxReadLength ||
+       options.window_step == 0)) {
+    throw InputError("-F needs a length from 1 to " + std::to_string(kMaxReadLength) +
+                     " and a step of at least 1");
+  }
+  if (!options.mates.empty() &&
+      (options.format == ReadFormat::kTabbed || options.format == ReadFormat::kInterleaved)) {
+    throw InputError("-1 and -2 cannot be combined with --12 or --interleaved");
+  }
+  if (std::ranges::count(options.reads, "-") + std::ranges::count(options.mates, "-") > 1) {
+    throw InputError("standard input ('-') can be read only once");
+  }
+}
+
+}  // namespace
+
+class ReadSource::State {
+ public:
+  State(InputOptions options, std::uint32_t batch_reads, unsigned threads)
+      : options_(std::move(options)), batch_reads_(std::max(batch_reads, 1U)), threads_(threads) {
+    check_options(options_);
+    const unsigned sides = options_.mates.empty() ? 1 : 2;
+    for (unsigned side = 0; side < sides; ++side) {
+      streams_.emplace_back(options_, side, std::max(threads / sides, 1U));
+    }
+  }
+
+  bool next(BatchContent& batch) {
+    while (number_ < options_.skip) {
+      if (!cut(batch, options_.skip - number_)) return false;
+    }
+    return cut(batch, options_.up_to - (number_ - options_.skip));
+  }
+
+  void parse(BatchContent& batch) {
+    std::array<std::string, 2> files;
+    for (std::size_t side = 0; side < streams_.size(); ++side) {
+      files[side] = streams_[side].label(batch.origins[side].list_index);
+    }
+    const reads::QualityRange range = reads::parse_batch(options_, files, batch);
+    const std::lock_guard lock(sample_mutex_);
+    sample_ = {std::min(sample_.lowest, range.lowest), std::max(sample_.highest, range.highest)};
+  }
+
+  [[nodiscard]] std::optional<double> progress() const {
+    std::uint64_t total = 0;
+    std::uint64_t done = 0;
+    for (const RecordStream& stream : streams_) {
+      const std::optional<std::uint64_t> bytes = stream.stored_bytes();
+      if (!bytes) return std::nullopt;
+      total += *bytes;
+      done += stream.stored_bytes_read();
+    }
+    return done >= total ? 1 : static_cast<double>(done) / static_cast<double>(total);
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() {
+    std::vector<std::string> lines;
+    for (const RecordStream& stream : streams_) {
+      for (const std::string& file : stream.empty_files()) lines.push_back(file + ": no reads");
+    }
+    const std::lock_guard lock(sample_mutex_);
+    if (options_.quality_scale == QualityScale::kPhred33 && !options_.integer_qualities &&
+        looks_like_phred64(sample_)) {
+      lines.push_back(std::string("the qualities were read as Phred+33 but look like ") +
+                      (sample_.lowest < '@' ? "Solexa scores; if they are, add --solexa-quals"
+                                            : "Phred+64; if they are, add --phred64-quals"));
+    }
+    return lines;
+  }
+
+ private:
+  // Cuts between 1 and `most` reads or pairs; false if there are none.
+  bool cut(BatchContent& batch, std::uint64_t most) {
+    for (auto& fields : batch.fields) fields.clear();
+    if (most == 0) return false;
+    const std::size_t wanted = std::min<std::uint64_t>(most, batch_reads_);
+    const std::size_t count = options_.format == ReadFormat::kInterleaved
+                                  ? cut_interleaved(batch, wanted)
+                                  : cut_sides(batch, wanted);
+    batch.first_number = number_;
+    number_ += count;
+    return count > 0;
+  }
+
+  std::size_t cut_sides(BatchContent& batch, std::size_t wanted) {
+    // Pipes need a thread each, whatever -p says: one program may be writing both.
+    const bool concurrent = !progress() || (threads_ > 1 && wanted >= kMinPairsForTwoThreads);
+    const auto on_each_side = [&](const auto& action, bool at_once) {
+      parallel_for(streams_.size(), at_once ? 2 : 1,
+                   [&](std::size_t side) { action(streams_[side]); });
+    };
+    if (number_ == 0) on_each_side([](RecordStream& stream) { stream.open(); }, concurrent);
+    const std::size_t planned = records_that_fit(wanted);
+    on_each_side([&](RecordStream& stream) { stream.cut(batch, planned); }, concurrent);
+
+    const std::size_t firsts = batch.fields[0].size();
+    const std::size_t seconds = streams_.size() == 2 ? batch.fields[1].size() : firsts;
+    if (firsts == 0 && seconds == 0) return 0;
+    if (firsts == 0 || seconds == 0) refuse_unequal_mates(batch, firsts == 0 ? 1 : 0);
+    const std::size_t count = std::min(firsts, seconds);
+    for (RecordStream& stream : streams_) stream.keep(batch, count);
+    return count;
+  }
+
+  std::size_t cut_interleaved(BatchContent& batch, std::size_t wanted) {
+    RecordStream& stream = streams_[0];
+    auto& [firsts, seconds] = batch.fields;
+    stream.open();
+    stream.cut(batch, 2 * std::max<std::size_t>(records_that_fit(2 * wanted) / 2, 1));
+    if (firsts.empty()) return 0;
+    if (firsts.size() == 1) {
+      stream.throw_pending_fault();
+      refuse_first_record(batch, 0,
+                          "it has no mate; --interleaved needs an even number of records");
+    }
+    const std::size_t pairs = firsts.size() / 2;
+    stream.keep(batch, 2 * pairs);
+    seconds.resize(pairs);
+    for (std::size_t i = 0; i < pairs; ++i) {
+      seconds[i] = firsts[2 * i + 1];
+      firsts[i] = firsts[2 * i];
+    }
+    firsts.resize(pairs);
+    return pairs;
+  }
+
+  // Planned before cutting, so that both mates' files stop at the same record.
+  [[nodiscard]] std::size_t records_that_fit(std::size_t wanted) const {
+    for (const RecordStream& stream : streams_) {
+      const auto fit = static_cast<std::size_t>(reads::kBatchTextBytes / stream.bytes_per_record());
+      wanted = std::clamp<std::size_t>(fit, 1, wanted);
+    }
+    return wanted;
+  }
+
+  [[noreturn]] void refuse_unequal_mates(const BatchContent& batch, unsigned longer) const {
+    const unsigned shorter = 1 - longer;
+    refuse_first_record(batch, longer,
+                        "it has no mate: there are fewer reads in -" + std::to_string(shorter + 1) +
+                            " (" + streams_[shorter].last_label() + ") than in -" +
+                            std::to_string(longer + 1));
+  }
+
+  [[noreturn]] void refuse_first_record(const BatchContent& batch, unsigned side,
+                                        const std::string& cause) const {
+    const reads::Origin origin = batch.origins[side];
+    throw reads::locate(RecordFault(cause), streams_[side].label(origin.list_index),
+                        origin.records_before + 1,
+                        reads::without_line_ends(batch.view(batch.fields[side][0].name)));
+  }
+
+  const InputOptions options_;
+  const std::uint32_t batch_reads_;
+  const unsigned threads_;
+  std::deque<RecordStream> streams_;  // one, or one for each mate
+  std::uint64_t number_ = 0;          // of the next read or pair
+
+  std::mutex sample_mutex_;
+  reads::QualityRange sample_;
+};
+
+ReadSource::ReadSource(const InputOptions& options, std::uint32_t batch_reads, unsigned threads)
+    : state_(std::make_unique<State>(options, batch_reads, threads)) {}
+
+ReadSource::~ReadSource() = default;
+
+bool ReadSource::next(ReadBatch& batch) {
+  return state_->next(batch.content_);
+}
+
+void ReadSource::parse(ReadBatch& batch) const {
+  state_->parse(batch.content_);
+}
+
+std::optional<double> ReadSource::progress() const {
+  return state_->progress();
+}
+
+std::vector<std::string> ReadSource::warnings() const {
+  return state_->warnings();
+}
+
+}  // namespace gpualign

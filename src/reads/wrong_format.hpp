@@ -1,0 +1,16 @@
+// Recognises a file that is not what the options say, and tells the user what to do.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "gpualign/options.hpp"
+
+namespace gpualign::reads {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Throws InputError if `start`, the first bytes of `file`, cannot begin reads in `format`.
+void refuse_wrong_format(const std::string& file, std::string_view start, ReadFormat format);
+
+}  // namespace gpualign::reads
