@@ -1,0 +1,46 @@
+#include <limits>
+
+#include "build/doubling_sorter.hpp"
+#include "build/transform.hpp"
+#include "gpu_machine.cuh"
+#include "gpualign/devices.hpp"
+
+namespace gpualign::build {
+namespace {
+
+constexpr std::uint64_t kShortTextBases = std::uint64_t{1} << 26;
+
+class CudaSorter final : public GpuSorter {
+ public:
+  explicit CudaSorter(const DeviceOptions& options)
+      : device_(select_gpus(options).front(), options) {}
+
+  Transform transform(const PackedText& text, const IndexShape& shape,
+                      const SortObserver& observer) override {
+    device_.activate();
+    // Wide rows cost a short text nothing, and so --large-index tries their code in seconds.
+    const bool wide = text.size() > std::numeric_limits<std::uint32_t>::max() ||
+                      (shape.word_bytes == 8 && text.size() < kShortTextBases);
+    return wide ? run<std::uint64_t>(text, shape, observer)
+                : run<std::uint32_t>(text, shape, observer);
+  }
+
+  [[nodiscard]] DeviceStats stats() const override { return device_.stats(); }
+
+ private:
+  template <typename Row>
+  Transform run(const PackedText& text, const IndexShape& shape, const SortObserver& observer) {
+    cuda::GpuMachine<Row> machine(device_, text.size());
+    return DoublingSorter<cuda::GpuMachine<Row>, Row>(machine, text, observer).run(shape);
+  }
+
+  cuda::Device device_;
+};
+
+}  // namespace
+
+std::unique_ptr<GpuSorter> open_gpu_sorter(const DeviceOptions& options) {
+  return std::make_unique<CudaSorter>(options);
+}
+
+}  // namespace gpualign::build

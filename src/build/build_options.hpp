@@ -1,0 +1,31 @@
+// gpualign-build's command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpualign/options.hpp"
+
+namespace gpualign::build {
+
+struct BuildOptions {
+  std::vector<std::string> inputs;  // paths, or with `inputs_are_sequences` the bases themselves
+  bool inputs_are_sequences = false;
+  std::string prefix;
+  bool large_index = false;
+  bool gaps_to_a = false;
+  bool write_text = true;  // .3 and .4
+  bool write_bwt = true;   // the other four
+  unsigned offset_rate = 5;
+  unsigned ftab_bases = 10;
+  unsigned threads = 1;
+  bool quiet = false;
+  DeviceOptions device;
+  std::string stats_path;
+};
+
+// Nothing if it printed the help or the version. Throws InputError.
+[[nodiscard]] std::optional<BuildOptions> parse_build_options(int argc, const char* const* argv);
+
+}  // namespace gpualign::build

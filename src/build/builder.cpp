@@ -1,0 +1,271 @@
+#include "build/builder.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <future>
+#include <map>
+#include <system_error>
+#include <utility>
+
+#include "build/index_writer.hpp"
+#include "fasta/parser.hpp"
+#include "gpualign/byte_source.hpp"
+#include "gpualign/error.hpp"
+#include "gpualign/index_files.hpp"
+#include "gpualign/output_file.hpp"
+#include "gpualign/system.hpp"
+
+namespace gpualign::build {
+namespace {
+
+// bowtie-build applies this limit to the input files' size on disk.
+constexpr std::uint64_t kSmallIndexLimit = (std::uint64_t{1} << 32) - 200;
+// The CPU sorts this many bases in about the time that CUDA takes to start.
+constexpr std::uint64_t kLeastGpuBases = 6'000'000;
+
+enum Direction : unsigned { kForward, kMirror };
+
+// Pipes count as empty.
+std::uint64_t stored_bytes(const BuildOptions& options) {
+  if (options.inputs_are_sequences) return 0;
+  std::uint64_t total = 0;
+  for (const std::string& path : options.inputs) {
+    std::error_code unknown;
+    const std::uint64_t size = std::filesystem::file_size(path, unknown);
+    if (!unknown) total += size;
+  }
+  return total;
+}
+
+PackedText mirror_text(const fasta::Reference& reference) {
+  PackedText mirror;
+  mirror.reserve(reference.text.size());
+  for (const fasta::Stretch& stretch : reference.stretches) {
+    mirror.append_reversed(reference.text, mirror.size(), stretch.bases);
+  }
+  mirror.seal();
+  return mirror;
+}
+
+class Build {
+ public:
+  Build(const BuildOptions& options, const Host& host, Console& console)
+      : options_(options),
+        host_(host),
+        console_(console),
+        input_bytes_(stored_bytes(options)),
+        overlap_(options.threads > 1 ? std::launch::async : std::launch::deferred) {}
+
+  BuildStats run() {
+    // The files' names depend on the reference's size, but a bad folder should be told at once.
+    static_cast<void>(OutputFile(IndexLocation{options_.prefix, {}}.path("1")));
+    start_gpu();
+    read_reference();
+    open_files();
+    std::future<void> text_files = std::async(overlap_, [&] { write_text_files(); });
+    if (options_.write_bwt) write_directions();
+    text_files.get();
+    for (auto& [part, file] : files_) file.commit();
+    warn_if_shadowed();
+    stats_.threads = options_.threads;
+    stats_.total_seconds = clock_.seconds();
+    console_.note("wrote " + location_.path("*") + " (bases: " + std::to_string(stats_.bases) +
+                  ", sequences: " + std::to_string(stats_.sequences) + ")");
+    return stats_;
+  }
+
+ private:
+  [[nodiscard]] bool chooses_device() const {
+    return options_.device.kind == DeviceOptions::Kind::kAuto;
+  }
+
+  // CUDA starts while the reference is read, if that is sure to be worth it.
+  void start_gpu() {
+    if (!options_.write_bwt || options_.device.kind == DeviceOptions::Kind::kCpu) return;
+    const bool early = !chooses_device() || input_bytes_ >= kLeastGpuBases;
+    gpu_ = std::async(early ? overlap_ : std::launch::deferred, host_.open_gpu, options_.device);
+  }
+
+  // Null: use the CPU.
+  std::unique_ptr<GpuSorter> take_gpu() {
+    if (!gpu_.valid() || (chooses_device() && stats_.bases < kLeastGpuBases)) return nullptr;
+    try {
+      return gpu_.get();
+    } catch (const MemoryError& error) {
+      note_cpu(error);
+    } catch (const GpuError& error) {
+      if (!chooses_device()) throw;
+      note_cpu(error);
+    }
+    return nullptr;
+  }
+
+  void note_cpu(const Error& cause) {
+    console_.note(std::string("sorting on the CPU: ") + cause.what());
+  }
+
+  void read_reference() {
+    const Stopwatch stage;
+    fasta::Parser parser({.gaps_to_a = options_.gaps_to_a,
+                          .threads = options_.threads,
+                          .expected_bases = std::min(input_bytes_, host_.memory_bytes),
+                          .on_progress = [&](std::uint64_t bases) {
+                            console_.progress("reading: " + std::to_string(bases / 1'000'000) +
+                                              " Mbp");
+                          }});
+    if (options_.inputs_are_sequences) {
+      std::string text;
+      for (std::size_t i = 0; i < options_.inputs.size(); ++i) {
+        text += ">" + std::to_string(i) + "\n" + options_.inputs[i] + "\n";
+      }
+      parser.add_text("the sequences of -c", text);
+    } else {
+      for (const std::string& path : options_.inputs) {
+        parser.add_file(path == "-" ? "standard input" : path,
+                        *open_byte_source(path, options_.threads));
+      }
+    }
+    reference_ = parser.finish();
+    for (const std::string& warning : reference_.warnings) console_.warn(warning);
+    stats_.bases = reference_.text.size();
+    stats_.sequences = reference_.sequences.size();
+    stats_.fragments = reference_.fragments.size();
+    stats_.read_seconds = stage.seconds();
+  }
+
+  void open_files() {
+    stats_.large_index =
+        options_.large_index || std::max(input_bytes_, stats_.bases) > kSmallIndexLimit;
+    location_ = {options_.prefix, {.large = stats_.large_index}};
+    shape_ = {location_.layout.word_bytes(), options_.offset_rate, options_.ftab_bases};
+    for (const std::string part : {"1", "2", "3", "4", "rev.1", "rev.2"}) {
+      const bool wanted = part == "3" || part == "4" ? options_.write_text : options_.write_bwt;
+      if (wanted) files_.emplace(part, OutputFile(location_.path(part)));
+    }
+  }
+
+  void write_text_files() {
+    if (!options_.write_text) return;
+    const Stopwatch stage;
+    write_stretches(files_.at("3"), reference_, shape_);
+    write_text(files_.at("4"), reference_.text);
+    files_.at("3").finish();
+    files_.at("4").finish();
+    stats_.write_text_seconds = stage.seconds();
+  }
+
+  // Each direction is written while the next is sorted.
+  void write_directions() {
+    const std::shared_future<PackedText> mirror =
+        std::async(overlap_, mirror_text, std::cref(reference_));
+    const auto text_of = [&](unsigned direction) -> const PackedText& {
+      return direction == kForward ? reference_.text : mirror.get();
+    };
+    std::vector<std::future<void>> writing;
+    stats_.device.name = "cpu";
+    unsigned next = kForward;
+    if (const std::unique_ptr<GpuSorter> gpu = take_gpu()) {
+      console_.note("sorting on " + gpu->stats().name);
+      try {
+        for (; next <= kMirror; ++next) {
+          const PackedText& text = text_of(next);
+          auto write = [this, next, &text, sorted = sort_on_gpu(*gpu, next, text)]() mutable {
+            write_direction(next, text, std::move(sorted));
+          };
+          writing.push_back(std::async(overlap_, std::move(write)));
+        }
+      } catch (const MemoryError& error) {
+        note_cpu(error);
+      }
+      stats_.device = gpu->stats();
+    }
+    if (next <= kMirror) sort_on_cpu(next, text_of);
+    console_.progress("writing");
+    for (std::future<void>& direction : writing) direction.get();
+  }
+
+  Transform sort_on_gpu(GpuSorter& gpu, unsigned direction, const PackedText& text) {
+    const Stopwatch stage;
+    SortObserver observer;
+    observer.on_progress = [&](double fraction) {
+      console_.progress(
+          "sorting: " + std::to_string(static_cast<int>(50 * (direction + fraction))) + "%");
+    };
+    observer.on_short_memory = [&] {
+      if (!std::exchange(told_of_pieces_, true)) {
+        console_.note("GPU memory is short: sorting in smaller pieces");
+      }
+    };
+    Transform transform = gpu.transform(text, shape_, observer);
+    stats_.directions[direction] = {"gpu", stage.seconds()};
+    return transform;
+  }
+
+  // Sorts and writes the directions from `first` on, both at once if memory allows.
+  void sort_on_cpu(unsigned first, const std::function<const PackedText&(unsigned)>& text_of) {
+    const std::uint64_t texts = stats_.bases / 2;
+    const std::uint64_t each = cpu_transform_bytes(stats_.bases, shape_);
+    if (texts + each > host_.memory_bytes) {
+      throw MemoryError("sorting on the CPU needs " + format_bytes(texts + each) +
+                        " of memory, and the limit is " + format_bytes(host_.memory_bytes));
+    }
+    const unsigned count = kMirror + 1 - first;
+    // Other processes need some of the memory too.
+    const bool ample = texts + 2 * each < host_.memory_bytes / 4 * 3;
+    const unsigned at_once = ample ? std::min(count, options_.threads) : 1;
+    console_.progress("sorting on the CPU");
+    parallel_for(count, at_once, [&](std::size_t i) {
+      const Stopwatch stage;
+      const PackedText& text = text_of(first + i);
+      Transform transform = transform_on_cpu(text, shape_, options_.threads / at_once);
+      stats_.directions[first + i] = {"cpu", stage.seconds()};
+      write_direction(first + i, text, std::move(transform));
+    });
+  }
+
+  void write_direction(unsigned direction, const PackedText& text, Transform&& sorted) {
+    const Stopwatch stage;
+    const Transform transform = std::move(sorted);  // freed as soon as it is written
+    const std::string part = direction == kForward ? "" : "rev.";
+    parallel_for(2, options_.threads, [&](std::size_t i) {
+      OutputFile& file = files_.at(part + std::to_string(i + 1));
+      if (i == 0) {
+        write_bwt_file(file, reference_, text, transform, shape_, options_.threads);
+      } else {
+        write_samples(file, transform);
+      }
+      file.finish();
+    });
+    stats_.directions[direction].write_seconds = stage.seconds();
+  }
+
+  void warn_if_shadowed() {
+    const std::string small = IndexLocation{options_.prefix, {}}.path("1");
+    std::error_code unknown;
+    if (stats_.large_index && std::filesystem::exists(small, unknown)) {
+      console_.warn("aligners will prefer the older " + small + " unless given --large-index");
+    }
+  }
+
+  const BuildOptions& options_;
+  const Host& host_;
+  Console& console_;
+  Stopwatch clock_;
+  std::uint64_t input_bytes_;
+  std::launch overlap_;
+  std::future<std::unique_ptr<GpuSorter>> gpu_;
+  fasta::Reference reference_;
+  IndexLocation location_;
+  IndexShape shape_;
+  std::map<std::string, OutputFile> files_;  // by part: "1", "rev.2"
+  bool told_of_pieces_ = false;
+  BuildStats stats_;
+};
+
+}  // namespace
+
+BuildStats build_index(const BuildOptions& options, const Host& host, Console& console) {
+  return Build(options, host, console).run();
+}
+
+}  // namespace gpualign::build

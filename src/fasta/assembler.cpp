@@ -1,0 +1,171 @@
+#include "fasta/assembler.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+
+#include "gpualign/error.hpp"
+
+namespace gpualign::fasta {
+namespace {
+
+constexpr std::uint64_t kLongestSequence = 0xffffffff;
+
+// What alignments call the sequence.
+std::string_view first_word(std::string_view name) {
+  return name.substr(0, name.find_first_of(" \t"));
+}
+
+std::string quoted(std::string_view name) {
+  constexpr std::size_t kLongest = 80;
+  return "'" + std::string(first_word(name).substr(0, kLongest)) + "'";
+}
+
+std::string describe_byte(char byte) {
+  if (byte > ' ' && byte <= '~') return std::string("'") + byte + "'";
+  return "byte " + std::to_string(static_cast<unsigned char>(byte));
+}
+
+}  // namespace
+
+Assembler::Assembler(bool gaps_to_a, std::uint64_t expected_bases) : gaps_to_a_(gaps_to_a) {
+  reference_.text.reserve(expected_bases);
+}
+
+void Assembler::begin_file(std::string name) {
+  file_ = std::move(name);
+  line_ = 1;
+}
+
+void Assembler::add(const ScannedSlice& slice) {
+  std::uint64_t bases_taken = 0;
+  for (const Token& token : slice.tokens) {
+    if (!in_record_ && token.kind != Token::Kind::kHeader) refuse(token);
+    switch (token.kind) {
+      case Token::Kind::kHeader:
+        end_record();
+        record_.line = line_ + token.line;
+        in_record_ = true;
+        break;
+      case Token::Kind::kName: record_.name.append(token.start, token.size); break;
+      case Token::Kind::kBases:
+        add_bases(token.size);
+        reference_.text.append(slice.bases, bases_taken, token.size);
+        bases_taken += token.size;
+        break;
+      case Token::Kind::kGaps: add_gaps(token.size); break;
+      case Token::Kind::kStrayByte: refuse(token);
+    }
+  }
+  line_ += slice.line_ends;
+}
+
+// Call before the bases join the text.
+void Assembler::add_bases(std::uint64_t count) {
+  const bool first = record_.length == 0;
+  if (first || record_.open_gaps > 0) {
+    record_.length += record_.open_gaps;
+    reference_.fragments.push_back(
+        {reference_.text.size(), reference_.sequences.size(), record_.length});
+    reference_.stretches.push_back({std::exchange(record_.open_gaps, 0), 0, first});
+  }
+  reference_.stretches.back().bases += count;
+  record_.length += count;
+}
+
+void Assembler::add_gaps(std::uint64_t count) {
+  // Even under --ntoa, bowtie-build keeps the gaps that come before a sequence's first base.
+  if (!gaps_to_a_ || record_.length == 0) {
+    record_.open_gaps += count;
+    return;
+  }
+  add_bases(count);
+  for (std::uint64_t done = 0; done < count; done += kWordBases) {
+    reference_.text.append_word(0, std::min<std::uint64_t>(count - done, kWordBases));
+  }
+}
+
+void Assembler::end_record() {
+  if (!std::exchange(in_record_, false)) return;
+  if (record_.name.find('\0') != std::string::npos) {
+    throw InputError(place(record_.line) + ": the header holds a NUL byte");
+  }
+  if (record_.length + record_.open_gaps > kLongestSequence) {
+    throw InputError(place(record_.line) + ": sequence " + quoted(record_.name) +
+                     " is longer than " + std::to_string(kLongestSequence) +
+                     ", the limit of a Bowtie index; split it");
+  }
+  if (record_.open_gaps > 0) reference_.stretches.push_back({record_.open_gaps, 0, false});
+  if (record_.length > 0) {
+    if (record_.name.empty()) record_.name = std::to_string(reference_.sequences.size());
+    reference_.sequences.push_back({std::move(record_.name), record_.length + record_.open_gaps});
+  } else {
+    note(record_.open_gaps > 0 ? gap_records_ : empty_records_);
+  }
+  record_ = {};
+}
+
+void Assembler::end_file(char last_byte) {
+  if (!in_record_) reference_.warnings.push_back(file_ + " is empty");
+  if (is_gap(last_byte) && record_.open_gaps == 1 && record_.length > 0) {
+    record_.open_gaps = 0;
+    reference_.warnings.push_back(file_ + " ends in one ambiguous base and no line end; as in " +
+                                  "bowtie-build, the length of " + quoted(record_.name) +
+                                  " leaves it out");
+  }
+  end_record();
+}
+
+Reference Assembler::finish() {
+  if (reference_.sequences.empty()) {
+    throw InputError(file_ + ": the reference holds no A, C, G or T, so there is nothing to index");
+  }
+  warn(empty_records_, "records dropped for having no sequence");
+  warn(gap_records_, "records dropped for having only ambiguous bases");
+  warn_of_shared_names();
+  reference_.text.seal();
+  return std::move(reference_);
+}
+
+void Assembler::note(Cases& cases) const {
+  if (cases.count++ == 0) cases.first = quoted(record_.name) + " (" + place(record_.line) + ")";
+}
+
+void Assembler::warn(const Cases& cases, const char* what) {
+  if (cases.count == 0) return;
+  reference_.warnings.push_back(std::string(what) + ": " + std::to_string(cases.count) +
+                                "; the first is " + cases.first);
+}
+
+void Assembler::warn_of_shared_names() {
+  std::unordered_set<std::string_view> seen(reference_.sequences.size());
+  Cases repeats;
+  for (const Sequence& sequence : reference_.sequences) {
+    if (!seen.insert(first_word(sequence.name)).second && repeats.count++ == 0) {
+      repeats.first = quoted(sequence.name);
+    }
+  }
+  warn(repeats, "sequences with the name of an earlier one");
+}
+
+std::string Assembler::place(std::uint64_t line) const {
+  return file_ + ", line " + std::to_string(line);
+}
+
+void Assembler::refuse(const Token& token) const {
+  const char byte = *token.start;
+  std::string message = place(line_ + token.line) + ": ";
+  if (in_record_) {
+    message += "sequence " + quoted(record_.name) + " holds " + describe_byte(byte) +
+               ", which is no base, IUPAC code or '-'";
+  } else {
+    message += "not FASTA: it starts with " + describe_byte(byte) + " instead of '>'";
+  }
+  if (byte == ';' || byte == '#') message += "; remove comment lines";
+  if (!in_record_ && byte == '@') message += "; it looks like FASTQ";
+  if (!in_record_ && (byte == '\xff' || byte == '\xfe')) message += "; it looks like UTF-16";
+  throw InputError(message);
+}
+
+}  // namespace gpualign::fasta

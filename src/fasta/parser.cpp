@@ -1,0 +1,99 @@
+#include "fasta/parser.hpp"
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "gpualign/byte_buffer.hpp"
+#include "gpualign/system.hpp"
+
+namespace gpualign::fasta {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+// Beyond this, reading and assembling set the pace.
+constexpr unsigned kMostSlices = 32;
+
+class TextSource final : public ByteSource {
+ public:
+  explicit TextSource(std::string_view text) : text_(text) {}
+
+  std::size_t read(std::span<char> destination) override {
+    const std::size_t count = text_.copy(destination.data(), destination.size(), taken_);
+    taken_ += count;
+    return count;
+  }
+  [[nodiscard]] std::uint64_t stored_bytes_read() const override { return taken_; }
+
+ private:
+  std::string_view text_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace
+
+Parser::Parser(ParseOptions options)
+    : options_(std::move(options)),
+      assembler_(options_.gaps_to_a, options_.expected_bases),
+      slices_(std::clamp(options_.threads, 1U, kMostSlices)) {}
+
+std::size_t Parser::block_bytes() const {
+  return options_.slice_bytes * slices_.size();
+}
+
+void Parser::add_file(const std::string& name, ByteSource& source) {
+  const auto fill = [&](ByteBuffer& buffer) {
+    buffer.resize(block_bytes());
+    buffer.resize(source.read({buffer.data(), buffer.size()}));
+  };
+  assembler_.begin_file(name);
+  in_header_ = false;
+  ByteBuffer current;
+  ByteBuffer next;
+  fill(current);
+  std::string_view block = current.view();
+  if (block.starts_with(kByteOrderMark)) block.remove_prefix(kByteOrderMark.size());
+  char last_byte = '\n';
+  while (true) {
+    std::future<void> reading;
+    if (current.size() == block_bytes()) {
+      const auto policy = options_.threads > 1 ? std::launch::async : std::launch::deferred;
+      reading = std::async(policy, fill, std::ref(next));
+    }
+    add_block(block);
+    if (!block.empty()) last_byte = block.back();
+    if (!reading.valid()) break;
+    reading.get();
+    std::swap(current, next);
+    block = current.view();
+  }
+  assembler_.end_file(last_byte);
+}
+
+void Parser::add_text(const std::string& name, std::string_view text) {
+  TextSource source(text);
+  add_file(name, source);
+}
+
+void Parser::add_block(std::string_view block) {
+  const std::size_t size = options_.slice_bytes;
+  const std::size_t count = (block.size() + size - 1) / size;
+  std::vector<bool> starts_in_header(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    starts_in_header[i] = in_header_;
+    in_header_ = ends_in_header(block.substr(i * size, size), in_header_);
+  }
+  parallel_for(count, options_.threads, [&](std::size_t i) {
+    // Scanned on the stack: neighbours in slices_ share cache lines.
+    ScannedSlice slice = std::move(slices_[i]);
+    scan_slice(block.substr(i * size, size), starts_in_header[i], slice);
+    slices_[i] = std::move(slice);
+  });
+  for (std::size_t i = 0; i < count; ++i) {
+    assembler_.add(slices_[i]);
+    bases_ += slices_[i].bases.size();
+  }
+  if (options_.on_progress) options_.on_progress(bases_);
+}
+
+}  // namespace gpualign::fasta

@@ -1,0 +1,39 @@
+// A reference as an index describes it: one text of bases, and where its pieces came from.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fasta/packed_text.hpp"
+
+namespace gpualign::fasta {
+
+struct Sequence {
+  std::string name;          // the whole header line
+  std::uint64_t length = 0;  // gaps included
+};
+
+// A longest run of bases within one sequence.
+struct Fragment {
+  std::uint64_t text_start = 0;
+  std::uint64_t sequence = 0;
+  std::uint64_t sequence_start = 0;
+};
+
+// A record of a .3 file: a run of gaps and the fragment after it, if there is one.
+struct Stretch {
+  std::uint64_t gaps = 0;
+  std::uint64_t bases = 0;
+  bool starts_sequence = false;
+};
+
+struct Reference {
+  PackedText text;                  // sealed
+  std::vector<Sequence> sequences;  // those with at least one base
+  std::vector<Fragment> fragments;
+  std::vector<Stretch> stretches;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace gpualign::fasta
