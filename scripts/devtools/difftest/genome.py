@@ -93,7 +93,8 @@ def make_genome(number: int) -> Genome:
         )
         for i, (start, end) in enumerate(zip(cuts, cuts[1:], strict=False))
     ]
-    if random.random() < 0.15:
+    # A .bt2 keeps such a sequence, and Bowtie then seeks mates in the wrong ones.
+    if random.random() < 0.25 and index_kind_of(number).startswith("ebwt"):
         sequences.insert(random.randint(1, count), ("only_gaps", "N" * random.randint(1, 30)))
     return Genome(
         number,

@@ -34,7 +34,7 @@ class ReadMaker:
         self._palettes = random.sample(_QUALITY_PALETTES, random.choice([1, 2, 4]))
         self._n_chance = random.choice([0.02, 0.05, 0.3])
         self._lengths = self._choose_lengths()
-        self._sequence_weights = [len(bases) for _, bases in genome.sequences]
+        self._sequence_lengths = [len(bases) for _, bases in genome.sequences]
 
     def records(self, paired_share: float) -> list[Record]:
         """As many as Bowtie aligns in some tens of milliseconds."""
@@ -45,9 +45,9 @@ class ReadMaker:
                 # The same bases under another name get other random draws.
                 parts = [(read.bases, read.qualities) for read in records[-1]]
             elif self._random.random() < paired_share:
-                parts = [self._sequenced(bases) for bases in self._mate_templates()]
+                parts = [self._sequenced(bases, 0.5) for bases in self._mate_templates()]
             else:
-                parts = [self._sequenced(self._single_template())]
+                parts = [self._sequenced(self._single_template(), 0.15)]
             names = self._names(len(records), len(parts))
             records.append(
                 tuple(Read(name, *part) for name, part in zip(names, parts, strict=True))
@@ -88,12 +88,17 @@ class ReadMaker:
             return 0.006 + (rows if search.has("-y") else min(rows, 1000)) / 20_000
         return 0.003 + rows / (30_000 if exhaustive else 200_000)
 
-    def _stretch(self, length: int) -> str:
+    def _stretch(self, length: int, within_sequence: bool = False) -> str:
         random, genome = self._random, self._genome
         kind = random.random()
         if kind < 0.05:
             return random_bases(random, length)
-        if kind < 0.15:
+        fitting = [
+            bases for _, bases in genome.sequences if within_sequence and len(bases) > length
+        ]
+        if fitting:
+            source = random.choice(fitting)
+        elif kind < 0.15:
             source = genome.text  # may straddle two fragments
         elif kind < 0.20:
             source = random.choice([genome.text[:length], genome.text[-length:]])
@@ -101,7 +106,7 @@ class ReadMaker:
             fragment = random.choice(genome.fragments)
             source = random.choice([fragment[:length], fragment[-length:]])
         else:
-            source = random.choices(genome.sequences, self._sequence_weights)[0][1]
+            source = random.choices(genome.sequences, self._sequence_lengths)[0][1]
         start = random.randint(0, max(0, len(source) - length))
         bases = source[start : start + length].replace("N", random.choice(BASES + "N"))
         return bases + random_bases(random, length - len(bases))
@@ -116,6 +121,8 @@ class ReadMaker:
         trim5, trim3 = search.number("-5", 0), search.number("-3", 0)
         trimmed = {"--fr": 2 * trim5, "--rf": 2 * trim3, "--ff": trim5 + trim3}[orientation]
         low, high = search.number("-I", 0) - trimmed, search.number("-X", 250) - trimmed
+        if random.random() < 0.8:
+            high = min(high, max(self._sequence_lengths))
         first, second = (
             min(random.choice(self._lengths), max(high - random.randint(0, 20), MIN_LENGTH))
             for _ in range(2)
@@ -125,7 +132,7 @@ class ReadMaker:
             span = random.choice([low, high, longer, longer + 1]) + random.randint(-1, 1)
         else:
             span = random.randint(max(low, longer), max(low, longer, high))
-        fragment = self._stretch(max(span, longer))
+        fragment = self._stretch(max(span, longer), within_sequence=random.random() < 0.7)
         if random.random() < 0.5:
             fragment = reverse_complement(fragment)
         upstream, downstream = fragment[:first], fragment[-second:]
@@ -139,16 +146,21 @@ class ReadMaker:
             reverse_complement(downstream) if orientation == "--fr" else downstream,
         )
 
-    def _sequenced(self, template: str) -> tuple[str, str]:
-        """Bases with errors and qualities, and with the flanks that trimming will take off."""
+    def _with_errors(self, template: str) -> str:
         random = self._random
         reach = min(len(template), random.choice([self._search.number("-l", 28), MAX_LENGTH]))
-        errors = min(reach, random.choice([0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 6]))
+        errors = min(reach, random.choice([0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 4, 6]))
         bases = substitute(random, template, random.sample(range(reach), errors))
         if random.random() < self._n_chance:
             for _ in range(random.choice([1, 1, 1, 2, 3, 5])):
                 place = random.randrange(len(bases))
                 bases = f"{bases[:place]}N{bases[place + 1 :]}"
+        return bases
+
+    def _sequenced(self, template: str, flawless_chance: float) -> tuple[str, str]:
+        """Bases with errors and qualities, and with the flanks that trimming will take off."""
+        random = self._random
+        bases = template if random.random() < flawless_chance else self._with_errors(template)
         bases = (
             random_bases(random, self._search.number("-5", 0))
             + bases

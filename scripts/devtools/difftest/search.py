@@ -69,7 +69,7 @@ def _add_reporting(chosen: OptionSet, mode: str) -> None:
 def _add_pairing(chosen: OptionSet) -> None:
     chosen.maybe(0.6, "-X", 40, 60, 100, 150, 300, 400, 700, 1000)
     longest = chosen.number("-X", 250)
-    chosen.maybe(0.4, "-I", 1, longest // 4, longest // 2, longest - 10, longest)
+    chosen.maybe(0.4, "-I", 1, 30, longest // 4, longest // 2, longest - 10)
     chosen.maybe(0.5, chosen.random.choice(["--fr", "--rf", "--rf", "--ff", "--ff"]))
     chosen.maybe(0.3, "--allow-contain")
     chosen.maybe(0.3, "--pairtries", 1, 2, 3, 10, 30, 500)
