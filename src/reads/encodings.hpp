@@ -27,7 +27,7 @@ inline constexpr char kDefaultQuality = 'I';  // for formats that have none
 }
 
 // Whether every byte lies in one of the classes that `accepts` marks in a vector of 16 bytes.
-// Reads up to 15 bytes past the end of `text`.
+// Reads up to 16 bytes past the end of `text`.
 template <class Accepts>
 [[nodiscard]] bool all_bytes(std::string_view text, Accepts accepts) {
   using Bytes = signed char __attribute__((vector_size(16)));

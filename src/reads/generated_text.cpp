@@ -9,6 +9,7 @@
 #include "reads/encodings.hpp"
 #include "reads/faults.hpp"
 #include "reads/input_text.hpp"
+#include "reads/patient_source.hpp"
 #include "reads/wrong_format.hpp"
 
 namespace gpualign::reads {
@@ -17,13 +18,21 @@ namespace {
 class GeneratedText : public ByteSource {
  public:
   std::size_t read(std::span<char> destination) final {
-    while (lines_.size() < destination.size() && generate(lines_)) continue;
+    try {
+      while (lines_.size() < destination.size() && generate(lines_)) continue;
+    } catch (const InputError& error) {
+      throw InterruptedRead(error.what(), hand_out(destination));
+    }
+    return hand_out(destination);
+  }
+
+ private:
+  std::size_t hand_out(std::span<char> destination) {
     const std::size_t count = lines_.copy(destination.data(), destination.size());
     lines_.erase(0, count);
     return count;
   }
 
- private:
   // Appends a line; false if there is none left.
   virtual bool generate(std::string& lines) = 0;
 
@@ -81,7 +90,7 @@ class WindowText final : public GeneratedText {
     refuse_wrong_format(file_, piece_, ReadFormat::kWindows);
   }
 
-  std::uint64_t stored_bytes_read() const override { return fasta_->stored_bytes_read(); }
+  std::uint64_t stored_bytes_read() const override { return fasta_.stored_bytes_read(); }
 
  private:
   static constexpr int kEnd = -1;
@@ -117,17 +126,19 @@ class WindowText final : public GeneratedText {
   }
 
   int next_byte() {
-    if (offset_ == InputText::kPieceBytes) read_piece();
-    return offset_ < piece_.size() ? static_cast<unsigned char>(piece_[offset_++]) : kEnd;
+    if (offset_ == piece_.size() && !fasta_.stopped()) read_piece();
+    if (offset_ < piece_.size()) return static_cast<unsigned char>(piece_[offset_++]);
+    fasta_.throw_any_fault();
+    return kEnd;
   }
 
   void read_piece() {
     piece_.resize(InputText::kPieceBytes);
-    piece_.resize(fasta_->read(piece_));
+    piece_.resize(fasta_.read(piece_));
     offset_ = 0;
   }
 
-  std::unique_ptr<ByteSource> fasta_;
+  PatientSource fasta_;
   std::string file_;
   std::uint32_t length_;
   std::uint32_t step_;

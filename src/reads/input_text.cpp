@@ -13,16 +13,17 @@ InputText::InputText(std::unique_ptr<ByteSource> source, bool add_empty_line)
   if (waiting().starts_with(kByteOrderMark)) offset_ = kByteOrderMark.size();
   const std::size_t first_return = held_.find('\r');
   if (first_return < kPieceBytes - 1 && held_.find('\n') == std::string::npos) terminator_ = '\r';
-  if (source_ended_) hold_ending();
+  if (source_.ended()) hold_ending();
 }
 
 std::size_t InputText::plausible(std::size_t bytes) const {
   constexpr std::uint64_t kGrowth = 8;
-  return std::min<std::uint64_t>(bytes, source_ended_ ? waiting().size() : kGrowth * bytes_read_);
+  return std::min<std::uint64_t>(bytes,
+                                 source_.stopped() ? waiting().size() : kGrowth * bytes_read_);
 }
 
 void InputText::append_to(ByteBuffer& text, std::size_t count) {
-  while (count > 0 && !ended()) {
+  while (count > 0 && !(source_.stopped() && waiting().empty())) {
     if (!waiting().empty()) {
       const std::string_view part = waiting().substr(0, count);
       text.append(part);
@@ -38,7 +39,7 @@ void InputText::append_to(ByteBuffer& text, std::size_t count) {
       text.end_at(start + received);
       count -= received;
     }
-    if (source_ended_) hold_ending();
+    if (source_.ended()) hold_ending();
   }
 }
 
@@ -49,10 +50,9 @@ void InputText::put_back(std::string_view bytes) {
 }
 
 std::size_t InputText::read(std::span<char> destination) {
-  const std::size_t received = source_->read(destination);
+  const std::size_t received = source_.read(destination);
   if (received > 0) last_byte_ = destination[received - 1];
   bytes_read_ += received;
-  source_ended_ = received < destination.size();
   return received;
 }
 

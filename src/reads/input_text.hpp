@@ -10,6 +10,7 @@
 
 #include "gpualign/byte_buffer.hpp"
 #include "gpualign/byte_source.hpp"
+#include "reads/patient_source.hpp"
 
 namespace gpualign::reads {
 
@@ -30,7 +31,12 @@ class InputText {
   [[nodiscard]] char terminator() const { return terminator_; }
 
   // Whether everything has been handed out.
-  [[nodiscard]] bool ended() const { return source_ended_ && waiting().empty(); }
+  [[nodiscard]] bool ended() const { return source_.ended() && waiting().empty(); }
+
+  // Throws InputError if the source broke off and everything before the break is handed out.
+  void throw_if_broken() const {
+    if (waiting().empty()) source_.throw_any_fault();
+  }
 
   // Caps a guess at the size of what is to come, so that small files get small buffers.
   [[nodiscard]] std::size_t plausible(std::size_t bytes) const;
@@ -41,21 +47,20 @@ class InputText {
   // Takes back the bytes that were handed out last.
   void put_back(std::string_view bytes);
 
-  [[nodiscard]] std::uint64_t stored_bytes_read() const { return source_->stored_bytes_read(); }
+  [[nodiscard]] std::uint64_t stored_bytes_read() const { return source_.stored_bytes_read(); }
 
  private:
   std::size_t read(std::span<char> destination);
   void hold_piece();
   void hold_ending();
 
-  std::unique_ptr<ByteSource> source_;
+  PatientSource source_;
   bool add_empty_line_;
   char terminator_ = '\n';
   std::string held_;  // read but, from offset_ on, not handed out
   std::size_t offset_ = 0;
   std::uint64_t bytes_read_ = 0;
   char last_byte_ = 0;
-  bool source_ended_ = false;
 };
 
 }  // namespace gpualign::reads

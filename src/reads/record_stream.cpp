@@ -77,6 +77,8 @@ void RecordStream::cut(BatchContent& batch, std::size_t count) {
       pending_fault_ = std::make_exception_ptr(locate(fault, label(origin_.list_index),
                                                       origin_.records_before + records.size() + 1,
                                                       cutter_.faulty_name()));
+    } catch (const InputError&) {
+      pending_fault_ = std::current_exception();
     }
     if (!records.empty()) return;
     throw_pending_fault();
@@ -140,6 +142,7 @@ void RecordStream::cut_from_file(ByteBuffer& text, std::vector<Fields>& records,
     }
     input_->append_to(text, in_step ? std::min(wanted, InputText::kPieceBytes) : wanted);
     cutter_.cut(text.view(), input_->ended(), count, records);
+    if (records.size() < count) input_->throw_if_broken();
   } while (records.size() < count && !input_->ended() && cutter_.consumed() < kMaxBatchTextBytes);
 }
 
