@@ -28,12 +28,17 @@ struct Use {
   std::string name;
 };
 
-// "-k N", in place of CLI11's notes on types and repetition.
+// "-k N", in place of CLI11's notes on types and repetition; one blank line between groups.
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() { column_width(kHelpColumn); }
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
     return "";
+  }
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    return CLI::detail::find_and_replace(CLI::Formatter::make_help(app, name, mode), "\n\n\n",
+                                         "\n\n");
   }
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->get_type_name().empty() ? "" : " " + option->get_type_name();
@@ -48,7 +53,6 @@ class CommandLine::Parser {
       : names_(std::move(names)), app_(std::move(introduction)) {
     app_.set_help_flag();
     app_.formatter(std::make_shared<HelpFormatter>());
-    app_.add_option("arguments", positionals_)->group("");
   }
 
   void add(const std::string& names, const std::string& value_name, const std::string& help,
@@ -114,11 +118,10 @@ class CommandLine::Parser {
                          matches, [](const Use& use) { return use.name; }, ", "));
   }
 
-  // CLI11 knows no abbreviations, and would take an unknown -7 for a positional. So it gets each
-  // option in full and apart from its value, and the positionals last.
+  // CLI11 knows no abbreviations, and splits a positional such as [a,b]. So it gets only the
+  // options, each in full and apart from its value.
   std::vector<std::string> spell_out(std::span<const char* const> arguments) {
     std::vector<std::string> options;
-    std::vector<std::string> positionals{"--"};
     std::size_t next = 0;
     // True if the option takes a value.
     const auto add_use = [&](const std::string& name, const std::optional<std::string>& attached) {
@@ -136,9 +139,9 @@ class CommandLine::Parser {
     while (next < arguments.size()) {
       const std::string word = arguments[next++];
       if (word == "--") {
-        while (next < arguments.size()) positionals.emplace_back(arguments[next++]);
+        while (next < arguments.size()) positionals_.emplace_back(arguments[next++]);
       } else if (word.size() < 2 || word[0] != '-') {
-        positionals.push_back(word);
+        positionals_.push_back(word);
       } else if (word[1] != '-') {
         for (std::size_t i = 1; i < word.size(); ++i) {
           const auto rest = i + 1 < word.size() ? std::optional(word.substr(i + 1)) : std::nullopt;
@@ -150,7 +153,6 @@ class CommandLine::Parser {
         throw InputError(options.back() + " takes no value");
       }
     }
-    options.insert(options.end(), positionals.begin(), positionals.end());
     return options;
   }
 

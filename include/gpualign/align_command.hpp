@@ -1,0 +1,26 @@
+// The aligner's command line: Bowtie's, and gpualign's own options.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gpualign/options.hpp"
+
+namespace gpualign {
+
+struct AlignCommand {
+  enum class Action : std::uint8_t {
+    kAlign,
+    kListDevices,
+    kDone,  // the help or the version has been printed
+  };
+  Action action = Action::kAlign;
+  AlignOptions options;
+  std::vector<std::string> warnings;  // each a sentence, without a prefix or a line end
+};
+
+// Throws InputError for a bad option or a conflict between options. Opens no file.
+[[nodiscard]] AlignCommand parse_align_command(int argc, const char* const* argv);
+
+}  // namespace gpualign

@@ -1,0 +1,253 @@
+#include "cli/align_arguments.hpp"
+
+#include <climits>
+
+#include "gpualign/error.hpp"
+
+namespace gpualign {
+namespace {
+
+constexpr int kMostMismatches = 3;
+constexpr int kLeastSeedLength = 5;
+constexpr int kLeastOffsetBase = -999'999;
+constexpr int kNativeColumns = 8;
+constexpr int kMostThreads = 4096;
+constexpr int kMostBatchReads = 1 << 22;
+
+// Bowtie's numbers are C ints, which also keeps them clear of kUnlimited.
+std::uint32_t parse_count(std::string_view text, int least, int most = INT_MAX) {
+  return static_cast<std::uint32_t>(parse_integer(text, least, most));
+}
+
+// A comma list; repeating the option adds to it.
+void list_option(CommandLine& line, const std::string& names, std::vector<std::string>& target,
+                 const std::string& help) {
+  line.option(names, "FILES", help, [&target](const std::string& list) {
+    const std::vector<std::string> entries = split_commas(list);
+    if (entries.empty()) throw InputError("the list is empty");
+    target.insert(target.end(), entries.begin(), entries.end());
+  });
+}
+
+// "50,10", or "k:50,i:10" as Bowtie's usage text has it.
+void parse_windows(const std::string& text, InputOptions& input) {
+  std::vector<std::string> parts = split_commas(text);
+  if (parts.size() != 2) throw InputError("expected LENGTH,STEP, not '" + text + "'");
+  if (parts[0].starts_with("k:")) parts[0].erase(0, 2);
+  if (parts[1].starts_with("i:")) parts[1].erase(0, 2);
+  input.window_length = parse_count(parts[0], 1, kMaxReadLength);
+  input.window_step = parse_count(parts[1], 1);
+  input.format = ReadFormat::kWindows;
+}
+
+void declare_files(CommandLine& line, AlignArguments& arguments) {
+  AlignOptions& options = arguments.options;
+  ReadFormat& format = options.input.format;
+  line.group("Index and reads (FILES is a comma list; - is standard input)");
+  line.text("-x", "INDEX", options.index_prefix, "the index, without .1.ebwt");
+  line.flag("--large-index", options.large_index, "use the .ebwtl index if there are both kinds");
+  list_option(line, "-U", arguments.single_reads, "single reads, in place of READS");
+  list_option(line, "-1", arguments.first_mates, "first mates");
+  list_option(line, "-2", options.input.mates, "second mates");
+  list_option(line, "--interleaved", arguments.interleaved, "FASTQ with alternating mates");
+  list_option(line, "--12", arguments.tabbed, "a read or a pair on each tab-separated line");
+  line.flag("-q", format, "reads are FASTQ (default)", ReadFormat::kFastq);
+  line.flag("-f", format, "reads are FASTA", ReadFormat::kFasta);
+  line.flag("-r", format, "reads are bare sequences, one a line", ReadFormat::kRaw);
+  line.flag("-c", format, "the lists hold sequences, not file names", ReadFormat::kCommandLine);
+  line.option("-F", "LENGTH,STEP", "reads are windows of FASTA sequences",
+              [&options](const std::string& text) { parse_windows(text, options.input); });
+}
+
+void declare_read_handling(CommandLine& line, InputOptions& input) {
+  line.group("Choosing and trimming reads");
+  line.number("-s,--skip", input.skip, "skip the first N reads or pairs");
+  line.number("-u,--qupto", input.up_to, "then stop after N", 1);
+  line.number("-5,--trim5", input.trim5, "trim N bases from the 5' end", 0, INT_MAX);
+  line.number("-3,--trim3", input.trim3, "trim N bases from the 3' end", 0, INT_MAX);
+
+  QualityScale& scale = input.quality_scale;
+  // In Bowtie, --solexa-quals beats Phred+64 in either order.
+  const auto phred64 = [&scale] {
+    if (scale != QualityScale::kSolexa) scale = QualityScale::kPhred64;
+  };
+  line.group("Qualities");
+  line.flag("--phred33-quals", scale, "Phred+33 (default)", QualityScale::kPhred33);
+  line.flag("--phred64-quals", "Phred+64", phred64);
+  line.flag("--solexa1.3-quals", "the same", phred64);
+  line.flag("--solexa-quals", scale, "Solexa+64", QualityScale::kSolexa);
+  line.flag("--integer-quals", input.integer_qualities, "numbers with blanks between them");
+}
+
+void declare_alignment(CommandLine& line, SearchOptions& search) {
+  const auto mode = [&search](bool seeded) {
+    return [&search, seeded](const std::string& text) {
+      search.mismatches = parse_count(text, 0, kMostMismatches);
+      search.seeded = seeded;
+    };
+  };
+  line.group("What counts as an alignment");
+  line.option("-v", "N", "at most N mismatches (0-3), whatever the qualities", mode(false));
+  line.option("-n,--seedmms", "N", "at most N mismatches (0-3) in the seed (default: -n 2)",
+              mode(true));
+  line.number("-l,--seedlen", search.seed_length, "with -n: the seed's length (28)",
+              kLeastSeedLength, INT_MAX);
+  line.number("-e,--maqerr", search.max_penalty, "with -n: limit on summed mismatch qualities (70)",
+              1, INT_MAX);
+  line.flag("--nomaqround", search.round_qualities, "do not round qualities to 0, 10, 20, 30",
+            false);
+  line.flag("--nofw", search.forward_strand, "leave out the forward strand", false);
+  line.flag("--norc", search.reverse_strand, "leave out the reverse strand", false);
+  line.option("--maxbts", "N", "backtracks for -n 2 and 3 (125; 800 with --best)",
+              [&search](const std::string& text) { search.max_backtracks = parse_count(text, 0); });
+  line.flag("-y,--tryhard", search.try_hard, "lift --maxbts and --pairtries");
+}
+
+void declare_pairs(CommandLine& line, SearchOptions& search) {
+  MateOrientation& orientation = search.orientation;
+  line.group("Pairs");
+  line.number("-I,--minins", search.min_insert, "shortest fragment (0)", 0, INT_MAX);
+  line.number("-X,--maxins", search.max_insert, "longest fragment (250)", 1, INT_MAX);
+  line.flag("--fr", orientation, "mates face each other (default)",
+            MateOrientation::kForwardReverse);
+  line.flag("--rf", orientation, "mates face away from each other",
+            MateOrientation::kReverseForward);
+  line.flag("--ff", orientation, "mates are on one strand", MateOrientation::kForwardForward);
+  line.flag("--allow-contain", search.allow_contain, "one mate may lie within the other");
+  line.number("--pairtries", search.pair_tries, "places at which to look for the mate (100)", 1,
+              INT_MAX);
+}
+
+void declare_reporting(CommandLine& line, AlignArguments& arguments) {
+  SearchOptions& search = arguments.options.search;
+  line.group("Which alignments are reported");
+  line.number("-k,--khits", search.report_limit, "up to N for each read (1)", 1, INT_MAX);
+  line.flag("-a,--all", arguments.report_all, "all of them");
+  line.number("-m,--mhits", search.hit_limit, "none for a read that has more than N", 1, INT_MAX);
+  line.option("-M", "N", "one, at random, for a read that has more than N",
+              [&search](const std::string& text) {
+                search.hit_limit = parse_count(text, 1);
+                search.sample_over_limit = true;
+              });
+  line.flag("--best", search.best, "the best first");
+  line.flag("--strata", search.strata, "with --best: only those with fewest mismatches");
+  line.number("--seed", search.random_seed, "seed for the choice among equals (0)", 0, INT_MAX);
+}
+
+void declare_output(CommandLine& line, AlignArguments& arguments) {
+  OutputOptions& output = arguments.options.output;
+  line.group("Output");
+  line.flag("-S,--sam", arguments.sam, "write SAM, not Bowtie's own format");
+  line.text("--al", "FILE", output.aligned_path, "copy reads that aligned to FILE");
+  line.text("--un", "FILE", output.unaligned_path, "copy reads that did not to FILE");
+  line.text("--max", "FILE", output.over_limit_path, "copy reads over the -m or -M limit to FILE");
+  line.flag("--fullref", output.full_reference_names, "keep reference names whole");
+  line.flag("--refidx", output.reference_ids, "give references by number, from 0");
+  line.flag("--quiet", arguments.options.quiet, "print no warnings and no progress");
+  line.flag("-t,--time", arguments.options.print_times, "print how long each phase took");
+
+  line.group("Bowtie's own format");
+  line.number("-B,--offbase", output.offset_base, "number of a reference's first base (0)",
+              kLeastOffsetBase, INT_MAX);
+  line.option("--suppress", "COLUMNS", "leave out these columns, as 1,5,6",
+              [&output](const std::string& list) {
+                for (const std::string& entry : split_commas(list)) {
+                  const std::uint32_t column = parse_count(entry, 1);
+                  if (column <= kNativeColumns) output.suppressed_columns |= 1U << (column - 1);
+                }
+              });
+
+  line.group("SAM and BAM");
+  line.flag("--no-unal", output.sam_unaligned, "write no records for unaligned reads", false);
+  line.number("--mapq", output.mapq, "MAPQ of aligned reads (255)");
+  line.option("--sam-RG", "TAG:VALUE", "add a field to the @RG line",
+              [&output](const std::string& field) {
+                if (field.find_first_of("\r\n") != std::string::npos) {
+                  throw InputError("a line break would end the @RG line");
+                }
+                output.read_group.push_back(field);
+              });
+  line.flag("--sam-nohead", output.sam_header, "write no header", false);
+  line.flag("--sam-nosq,--sam-noSQ", output.sam_sequence_lines, "write no @SQ lines", false);
+  line.flag("--sam-no-qname-trunc", output.sam_full_read_names, "keep read names whole");
+}
+
+void declare_without_effect(CommandLine& line) {
+  line.group("Accepted for Bowtie's sake, with no effect");
+  line.ignored("--chunkmbs", "N", "search memory grows as needed");
+  line.ignored("--reorder", "", "output is always in input order");
+  line.ignored("--reads-per-batch", "N", "see --batch-reads");
+  line.ignored("-o,--offrate", "N", "the index is used as it was built");
+  line.ignored("--mm", "", "each process loads its own copy of the index");
+  line.ignored("--shmem", "", "likewise");
+  line.ignored("--verbose", "", "see --stats");
+
+  // Bowtie takes these too, though its manual and usage text leave them out.
+  line.group("");
+  for (const char* name :
+       {"--debug", "--startverbose", "--chunkverbose", "--mmsweep", "--strandfix"}) {
+    line.ignored(name, "", "");
+  }
+  for (const char* name : {"--chunksz", "--cachelim", "--cachesz", "--thread-ceiling",
+                           "--thread-piddir", "--wrapper"}) {
+    line.ignored(name, "N", "");
+  }
+}
+
+void declare_refused(CommandLine& line) {
+  line.refused("-C,--color", "colorspace went out of Bowtie in 1.3.0");
+  for (const char* names : {"-Q,--quals", "--Q1", "--Q2"}) {
+    line.refused(names, "Bowtie 1.3.1 ignores quality files; give the reads as FASTQ");
+  }
+  for (const char* name :
+       {"--better",      "--cost",     "--filepar", "--hadoopout",  "--isarate",  "--mixthresh",
+        "--noreconcile", "--oldbest",  "--orig",    "--partition",  "--pause",    "--pev2",
+        "--phased",      "--prewidth", "--range",   "--reportopps", "--reportse", "--sanity",
+        "--showseed",    "--stateful", "-b",        "-w",           "-z"}) {
+    line.refused(name, "it is one of Bowtie's undocumented options");
+  }
+}
+
+void declare_own(CommandLine& line, AlignArguments& arguments) {
+  AlignOptions& options = arguments.options;
+  line.group("SAM and BAM");
+  line.flag("--standard-sam", options.output.standard_sam,
+            "add the secondary flag, NH, HI and RG; keep -m reads");
+  line.flag("--bam", arguments.bam, "write BAM, whatever the output's name");
+  line.number("--compression-level", options.output.compression_level, "for BAM and .gz, 0-9 (6)",
+              0, 9);
+
+  line.group("Many samples");
+  line.text("--samples", "SHEET", options.samples.sheet_path,
+            "align each row of a TSV or CSV: sample, reads, reads2");
+  line.text("--out-dir", "DIR", options.samples.out_dir, "the folder for their outputs and logs");
+  line.flag("--resume", options.samples.resume, "skip the samples that are finished");
+
+  line.group("Devices and threads");
+  line.device_options(options.device);
+  line.flag("--list-devices", arguments.list_devices, "list the GPUs and stop");
+  line.number("--batch-reads", options.batch_reads,
+              "reads or pairs in a batch (" + std::to_string(options.batch_reads) + ")", 1,
+              kMostBatchReads);
+  line.text("--stats", "FILE", options.stats_path, "write counts, times and memory use as JSON");
+}
+
+}  // namespace
+
+void declare_align_options(CommandLine& line, AlignArguments& arguments) {
+  AlignOptions& options = arguments.options;
+  declare_files(line, arguments);
+  declare_read_handling(line, options.input);
+  declare_alignment(line, options.search);
+  declare_pairs(line, options.search);
+  declare_reporting(line, arguments);
+  declare_output(line, arguments);
+  line.group("Devices and threads");
+  line.number("-p,--threads", options.threads, "host threads (all usable cores)", 1, kMostThreads);
+  declare_without_effect(line);
+  declare_refused(line);
+  line.own_options_follow();
+  declare_own(line, arguments);
+}
+
+}  // namespace gpualign
