@@ -1,47 +1,14 @@
 #include "simulate/block_writer.hpp"
 
-#include <fcntl.h>
-
 #include <atomic>
-#include <cerrno>
 #include <condition_variable>
-#include <cstdio>
-#include <memory>
 #include <mutex>
 
-#include "gpualign/error.hpp"
+#include "gpualign/output_file.hpp"
 #include "gpualign/system.hpp"
 
 namespace gpualign::simulate {
 namespace {
-
-class Destination {
- public:
-  explicit Destination(const std::string& path)
-      : path_(path), file_(path == "-" ? stdout : std::fopen(path.c_str(), "wb")) {
-    if (!file_) fail();
-    std::setvbuf(file_.get(), nullptr, _IONBF, 0);
-    // Fails harmlessly on anything but a pipe.
-    fcntl(fileno(file_.get()), F_SETPIPE_SZ, 1 << 20);
-  }
-
-  void write(const ByteBuffer& text) {
-    if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) fail();
-  }
-
- private:
-  struct Close {
-    void operator()(std::FILE* file) const {
-      if (file != stdout) std::fclose(file);
-    }
-  };
-  [[noreturn]] void fail() const {
-    throw OutputError("cannot write " + path_ + ": " + errno_text(errno));
-  }
-
-  std::string path_;
-  std::unique_ptr<std::FILE, Close> file_;
-};
 
 // Lets the holders of the numbers 0, 1, 2, ... through, one at a time.
 class Turnstile {
@@ -74,7 +41,7 @@ class Turnstile {
 
 void write_blocks(const std::vector<std::string>& paths, std::size_t block_count, unsigned threads,
                   const BlockMaker& make_block) {
-  std::vector<Destination> destinations(paths.begin(), paths.end());
+  std::vector<OutputFile> outputs(paths.begin(), paths.end());
   std::atomic<std::size_t> next_block = 0;
   Turnstile turnstile;
   parallel_for(threads, threads, [&](std::size_t) {
@@ -84,7 +51,7 @@ void write_blocks(const std::vector<std::string>& paths, std::size_t block_count
         make_block(block, texts);
         if (!turnstile.wait_for(block)) return;
         for (std::size_t i = 0; i < texts.size(); ++i) {
-          destinations[i].write(texts[i]);
+          outputs[i].write(texts[i].view());
           texts[i].clear();
         }
         turnstile.pass();
@@ -94,6 +61,8 @@ void write_blocks(const std::vector<std::string>& paths, std::size_t block_count
       throw;
     }
   });
+  for (OutputFile& output : outputs) output.finish();
+  for (OutputFile& output : outputs) output.commit();
 }
 
 }  // namespace gpualign::simulate

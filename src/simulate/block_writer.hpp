@@ -14,7 +14,7 @@ namespace gpualign::simulate {
 // Appends a block's text to one empty buffer per output.
 using BlockMaker = std::function<void(std::size_t block, std::span<ByteBuffer> texts)>;
 
-// A path of "-" is standard output.
+// An empty path is standard output.
 void write_blocks(const std::vector<std::string>& paths, std::size_t block_count, unsigned threads,
                   const BlockMaker& make_block);
 

@@ -10,7 +10,7 @@ struct GenomeOptions {
   std::uint64_t length = 0;  // gaps included
   unsigned sequences = 24;
   std::uint64_t seed = 1;
-  std::string path = "-";
+  std::string path;  // empty: standard output
 };
 
 // The FASTA's bytes do not depend on `threads`.

@@ -1,11 +1,13 @@
 // gpualign-simulate: seeded genomes and reads for benchmarks and tests.
-#include <CLI/CLI.hpp>
-
+#include <charconv>
+#include <cmath>
 #include <cstdint>
-#include <map>
 #include <string>
+#include <string_view>
 
+#include "gpualign/command_line.hpp"
 #include "gpualign/error.hpp"
+#include "gpualign/output_file.hpp"
 #include "gpualign/system.hpp"
 #include "simulate/genome.hpp"
 #include "simulate/reads.hpp"
@@ -13,69 +15,92 @@
 namespace gpualign::simulate {
 namespace {
 
-CLI::Option* add_count(CLI::App& command, const std::string& name, std::uint64_t& count,
-                       const std::string& description) {
-  const std::map<std::string, std::uint64_t> units = {
-      {"k", 1'000}, {"M", 1'000'000}, {"G", 1'000'000'000}};
-  return command
-      .add_option(name, count, description + ": a whole number, which may end in k, M or G")
-      ->transform(CLI::AsNumberWithUnit(units).description(""))
-      ->check(CLI::Range(0.0, 1e15).description(""));
+constexpr const char* kProgram = "gpualign-simulate";
+constexpr const char* kIntroduction =
+    R"(Simulates a genome with human-like repeats, or Illumina-like reads from any FASTA.
+
+  gpualign-simulate genome -l 3.1G -o genome.fa
+  gpualign-simulate reads genome.fa -n 50M -l 50 -o reads.fq
+  gpualign-simulate reads genome.fa -n 10M -o reads_1.fq -2 reads_2.fq
+
+Usage: gpualign-simulate genome -l SIZE [options]
+       gpualign-simulate reads FASTA -n SIZE [options]
+
+A SIZE may end in k, M or G, which are powers of 1,000.)";
+
+double parse_real(std::string_view text, double most) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !(value >= 0 && value <= most)) {
+    throw InputError("'" + std::string(text) + "' is not a number in the allowed range");
+  }
+  return value;
 }
 
-void describe_genome(CLI::App& command, GenomeOptions& options) {
-  add_count(command, "-l,--length", options.length, "Total length")->required();
-  command.add_option("--sequences", options.sequences, "Number of sequences")
-      ->check(CLI::Range(1, 10'000'000));
-  command.add_option("--seed", options.seed, "Random seed");
-  command.add_option("-o,--output", options.path, "FASTA file; - is standard output");
+std::uint64_t parse_size(std::string_view text) {
+  const std::size_t unit = text.empty() ? text.npos : std::string_view("kMG").find(text.back());
+  if (unit == text.npos) return std::llround(parse_real(text, 1e15));
+  text.remove_suffix(1);
+  return std::llround(parse_real(text, 1e6) * std::pow(1000.0, unit + 1));
 }
 
-void describe_reads(CLI::App& command, ReadOptions& options) {
-  command.add_option("reference", options.reference_path, "FASTA file")->required();
-  add_count(command, "-n,--count", options.count, "Number of reads or pairs")->required();
-  command.add_option("-l,--length", options.length, "Read length")->check(CLI::Range(1, 10'000));
-  command.add_option("--seed", options.seed, "Random seed");
-  command.add_option("--error-rate", options.error_rate, "Share of bases that are called wrongly")
-      ->check(CLI::Range(0.0, 0.1));
-  command.add_option("--foreign", options.foreign_share, "Share of reads of random sequence")
-      ->check(CLI::Range(0.0, 1.0));
-  add_count(command, "--from-offset", options.from_offset,
-            "Draw nothing from the reference's first so many bases, gaps not counted");
-  command.add_option("-o,--output", options.path, "FASTQ file; - is standard output");
-  command.add_option("-2,--mates", options.mate_path, "Make pairs, with second mates in this file");
-  command.add_option("--min-fragment", options.min_fragment, "Least outer span of a pair");
-  command.add_option("--max-fragment", options.max_fragment, "Greatest outer span of a pair");
+struct Request {
+  GenomeOptions genome;
+  ReadOptions reads;
+  std::uint64_t length = 0;  // 0: not given
+  bool count_given = false;
+  unsigned threads = usable_cores();
+};
+
+void describe(CommandLine& line, Request& request) {
+  ReadOptions& reads = request.reads;
+  line.group("Both");
+  line.option("-l,--length", "SIZE", "of the genome, or of a read (default 50)",
+              [&](const std::string& text) { request.length = parse_size(text); });
+  line.text("-o,--output", "FILE", reads.path, "default: standard output");
+  line.number("--seed", reads.seed, "default 1");
+  line.number("-p,--threads", request.threads, "the output does not depend on them", 1, 1024);
+  line.group("Genome");
+  line.number("--sequences", request.genome.sequences, "default 24", 1, 10'000'000);
+  line.group("Reads");
+  line.option("-n,--count", "SIZE", "how many reads or pairs", [&](const std::string& text) {
+    reads.count = parse_size(text);
+    request.count_given = true;
+  });
+  line.option("--error-rate", "X", "share of wrong bases, up to 0.1 (default 0.01)",
+              [&](const std::string& text) { reads.error_rate = parse_real(text, 0.1); });
+  line.option("--foreign", "X", "share of reads of random sequence (default 0.05)",
+              [&](const std::string& text) { reads.foreign_share = parse_real(text, 1); });
+  line.option("--from-offset", "SIZE", "skip so many of the FASTA's bases, gaps not counted",
+              [&](const std::string& text) { reads.from_offset = parse_size(text); });
+  line.text("-2,--mates", "FILE", reads.mate_path, "make pairs, with the second mates here");
+  line.number("--min-fragment", reads.min_fragment, "least span of a pair (default 150)", 1);
+  line.number("--max-fragment", reads.max_fragment, "greatest span of a pair (default 350)", 1);
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Simulates a genome with human-like repeats, or Illumina-like reads from any FASTA.",
-               "gpualign-simulate");
-  app.option_defaults()->always_capture_default();
-  app.set_version_flag("--version", "gpualign-simulate " GPUALIGN_VERSION);
-  app.require_subcommand(1);
-  unsigned threads = usable_cores();
-  GenomeOptions genome;
-  ReadOptions reads;
-  CLI::App* genome_command = app.add_subcommand("genome", "Write a genome as FASTA");
-  CLI::App* reads_command = app.add_subcommand("reads", "Write reads or pairs as FASTQ");
-  describe_genome(*genome_command, genome);
-  describe_reads(*reads_command, reads);
-  for (CLI::App* command : {genome_command, reads_command}) {
-    command->add_option("-p,--threads", threads, "Threads; the output does not depend on them")
-        ->check(CLI::Range(1, 1024));
-  }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    throw InputError(error.what());
-  }
-  if (genome_command->parsed()) {
-    write_genome(genome, threads);
+  constexpr std::uint64_t kLongestRead = 10'000;
+  Request request;
+  CommandLine line({kProgram, "", ""}, kIntroduction);
+  describe(line, request);
+  const auto words = line.parse(argc, argv);
+  if (!words) return 0;
+  install_signal_cleanup();
+
+  if (words->size() == 1 && words->front() == "genome") {
+    request.genome.length = request.length;
+    request.genome.path = request.reads.path;
+    request.genome.seed = request.reads.seed;
+    write_genome(request.genome, request.threads);
+  } else if (words->size() == 2 && words->front() == "reads" && request.count_given) {
+    if (request.length > kLongestRead) {
+      throw InputError("reads can have at most " + std::to_string(kLongestRead) + " bases");
+    }
+    if (request.length > 0) request.reads.length = request.length;
+    request.reads.reference_path = words->back();
+    write_reads(request.reads, request.threads);
   } else {
-    write_reads(reads, threads);
+    throw InputError("expected 'genome -l SIZE' or 'reads FASTA -n SIZE'; see --help");
   }
   return 0;
 }
@@ -84,6 +109,6 @@ int run(int argc, char** argv) {
 }  // namespace gpualign::simulate
 
 int main(int argc, char** argv) {
-  return gpualign::run_program("gpualign-simulate",
+  return gpualign::run_program(gpualign::simulate::kProgram,
                                [&] { return gpualign::simulate::run(argc, argv); });
 }

@@ -16,7 +16,7 @@ struct ReadOptions {
   std::uint64_t from_offset = 0;  // counted in the reference's bases, gaps left out
   std::uint32_t min_fragment = 150;
   std::uint32_t max_fragment = 350;
-  std::string path = "-";
+  std::string path;       // empty: standard output
   std::string mate_path;  // empty: single reads
 };
 

@@ -1,37 +1,31 @@
 #include "simulate/template_text.hpp"
 
 #include <algorithm>
-#include <fstream>
+#include <utility>
 
+#include "fasta/parser.hpp"
+#include "gpualign/byte_source.hpp"
 #include "gpualign/error.hpp"
-#include "simulate/bases.hpp"
 
 namespace gpualign::simulate {
 
 TemplateText::TemplateText(const std::string& fasta_path, std::uint64_t from_offset,
-                           std::uint32_t longest_draw, unsigned /*threads*/) {
-  std::ifstream file(fasta_path);
-  if (!file) throw InputError("cannot open " + fasta_path);
-  std::uint64_t start = from_offset;
-  const auto end_stretch = [&] {
-    if (text_.size() >= start + longest_draw) {
-      stretches_.push_back({start, places_});
-      places_ += text_.size() - start - longest_draw + 1;
-    }
-    start = std::max<std::uint64_t>(start, text_.size());
-  };
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with('>')) line = "N";
-    for (const char letter : line) {
-      const char base = static_cast<char>(letter & ~0x20);
-      if (rotate_base(base, 0) == base) {
-        text_.push_back(base);
-      } else if (letter != '\r') {
-        end_stretch();
-      }
-    }
+                           std::uint32_t longest_draw, unsigned threads) {
+  fasta::ParseOptions options;
+  options.threads = threads;
+  fasta::Parser parser(options);
+  parser.add_file(fasta_path, *open_byte_source(fasta_path, threads));
+  fasta::Reference reference = parser.finish();
+  text_ = std::move(reference.text);
+
+  const auto& fragments = reference.fragments;
+  for (std::size_t i = 0; i < fragments.size(); ++i) {
+    const std::uint64_t start = std::max(fragments[i].text_start, from_offset);
+    const std::uint64_t end = i + 1 < fragments.size() ? fragments[i + 1].text_start : text_.size();
+    if (end < start + longest_draw) continue;
+    stretches_.push_back({start, places_});
+    places_ += end - start - longest_draw + 1;
   }
-  end_stretch();
   if (places_ == 0) {
     throw InputError(fasta_path + " has no gapless stretch of " + std::to_string(longest_draw) +
                      " bases from offset " + std::to_string(from_offset) + " on");
@@ -43,7 +37,8 @@ void TemplateText::draw(std::span<char> bases, Random& random) const {
   const Stretch& stretch = *std::prev(std::partition_point(
       stretches_.begin(), stretches_.end(),
       [&](const Stretch& candidate) { return candidate.places_before <= place; }));
-  text_.copy(bases.data(), bases.size(), stretch.start + place - stretch.places_before);
+  std::uint64_t offset = stretch.start + place - stretch.places_before;
+  for (char& base : bases) base = "ACGT"[fasta::base_at(text_.words(), offset++)];
 }
 
 }  // namespace gpualign::simulate

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "fasta/packed_text.hpp"
 #include "simulate/random.hpp"
 
 namespace gpualign::simulate {
@@ -25,7 +26,7 @@ class TemplateText {
     std::uint64_t places_before;
   };
 
-  std::string text_;
+  fasta::PackedText text_;
   std::vector<Stretch> stretches_;
   std::uint64_t places_ = 0;
 };

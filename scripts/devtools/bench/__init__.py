@@ -1,0 +1,1 @@
+"""The benchmark: named workloads, timed against Bowtie and the I/O floor."""

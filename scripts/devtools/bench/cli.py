@@ -1,0 +1,164 @@
+"""The command line of scripts/bench."""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from devtools.bench.baseline import Baselines
+from devtools.bench.inputs import Dataset
+from devtools.bench.measure import Bench, measure_write_rate
+from devtools.bench.process import say
+from devtools.bench.report import Report, markdown, plot
+from devtools.bench.result import Result
+from devtools.bench.workloads import BY_NAME, EXTRA, STANDARD, Workload, read_sets
+from devtools.programs import ROOT, ToolError, bowtie_command, has_gpu, usable_cores
+
+_HUMAN_LENGTH = 3_100_000_000
+_CPU_LENGTH = 20_000_000
+_CPU_SCALE = 0.01
+_SMALL_LENGTH = 1_000_000
+_GROUPS = {"standard": STANDARD, "extra": EXTRA}
+
+
+def _length(text: str) -> int:
+    unit = {"k": 1e3, "M": 1e6, "G": 1e9}.get(text[-1:])
+    return round(float(text[:-1]) * unit) if unit else int(text)
+
+
+def _workloads(text: str) -> list[Workload]:
+    chosen: list[Workload] = []
+    for name in text.split(","):
+        if name not in BY_NAME and name not in _GROUPS:
+            raise argparse.ArgumentTypeError(f"there is no workload {name}")
+        chosen += _GROUPS.get(name) or [BY_NAME[name]]
+    return chosen
+
+
+def _path(text: str) -> Path:
+    return Path(text).absolute()
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    listing = "; ".join(
+        f"{name}: {', '.join(workload.name for workload in group)}"
+        for name, group in _GROUPS.items()
+    )
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description="Times gpualign against Bowtie and the I/O floor.",
+        epilog=f"Workloads are {listing}. Arguments after -- go to gpualign alone.",
+    )
+    add = parser.add_argument
+    add("--workloads", type=_workloads, default="standard", help="comma list of names or groups")
+    add("--repeats", type=int, default=3, help="runs of each, for the median (default 3)")
+    add("--device", help="gpualign's --device (default: gpu, or cpu if there is none)")
+    add("--work", type=_path, default=ROOT / "build" / "bench", help="kept for later runs; 35 GB")
+    add("--out", type=_path, help="writes OUT.json and OUT.md (default: results in --work)")
+    add("--genome-length", type=_length, help="default 3.1G; 20M with --device cpu")
+    add(
+        "--scale", type=float, help="multiplies the read counts (default 1; 0.01 with --device cpu)"
+    )
+    add("--from-offset", type=_length, default=0, help="draw reads only beyond this many bases")
+    add("--fasta", type=_path, help="your own genome")
+    add("--index", type=_path, help="prefix of an index of --fasta, if there is one already")
+    add("--fastq", type=_path, nargs="+", default=[], help="your own reads, or two files of mates")
+    add("--no-bowtie", action="store_true", help="leave out Bowtie, and so the identity check")
+    add("--reuse-bowtie", action="store_true", help="take Bowtie's runs from --work if it has them")
+    add("--patience", type=float, default=40, help="seconds after which no repeat starts")
+    add("--timeout", type=float, default=120, help="seconds allowed to each run (default 120)")
+    add("--report", type=_path, nargs="+", metavar="JSON", help="run nothing: print these results")
+    add("--plot", type=_path, metavar="IMAGE", help="draw the results too; needs matplotlib")
+    add("extra", nargs="*", help=argparse.SUPPRESS)
+    settings = parser.parse_args(argv)
+    if settings.repeats < 1 or settings.patience <= 0:
+        parser.error("--repeats and --patience must be above 0")
+    if (settings.index or settings.fastq) and not settings.fasta:
+        parser.error("--index and --fastq need --fasta")
+    return settings
+
+
+def _dataset(settings: argparse.Namespace, default_length: int) -> tuple[Dataset, str]:
+    """Also gives a description."""
+    if settings.fasta:
+        data, name = Dataset.of_user(settings.work, settings.fasta), settings.fasta.name
+    else:
+        length = settings.genome_length or default_length
+        data, name = Dataset.synthetic(settings.work, length), f"{length / 1e6:,g} Mbp, simulated"
+    data = replace(
+        data,
+        index=settings.index or data.index,
+        from_offset=settings.from_offset,
+        user_reads=tuple(settings.fastq),
+    )
+    return data, name
+
+
+def _run(settings: argparse.Namespace) -> Report:
+    start = time.monotonic()
+    if not settings.no_bowtie:
+        bowtie_command()  # better to miss it now than after minutes of work
+    device = settings.device or ("gpu" if has_gpu() else "cpu")
+    scale = settings.scale or (_CPU_SCALE if device == "cpu" else 1)
+    workloads = [workload.scaled(scale) for workload in settings.workloads]
+    data, genome_name = _dataset(settings, _CPU_LENGTH if device == "cpu" else _HUMAN_LENGTH)
+    datasets = {False: data, True: Dataset.synthetic(settings.work, _SMALL_LENGTH)}
+    preparation = {}
+    for small in sorted({workload.small_genome for workload in workloads}, reverse=True):
+        preparation = datasets[small].prepare_genome("cpu" if small else device)
+        datasets[small].prepare_reads(
+            reads for each in workloads if each.small_genome == small for reads in read_sets(each)
+        )
+
+    write_rate = measure_write_rate(settings.work, round(4e9 * min(1, max(scale, 0.01))))
+    baselines = Baselines(settings.timeout, settings.repeats, settings.reuse_bowtie)
+    bench = Bench(
+        scratch=settings.work / "output",
+        device=device,
+        extra_arguments=settings.extra,
+        repeats=settings.repeats,
+        patience=settings.patience,
+        timeout=settings.timeout,
+        write_rate=write_rate,
+        baselines=None if settings.no_bowtie else baselines,
+    )
+    report = Report(
+        {
+            "genome": genome_name,
+            "cores": usable_cores(),
+            "write_bytes_per_second": write_rate,
+            "preparation": preparation,
+        }
+    )
+    out = settings.out or settings.work / "results"
+    out.parent.mkdir(parents=True, exist_ok=True)
+    for workload in workloads:
+        say(f"{workload.name} (at {time.monotonic() - start:.0f} s)")
+        result = Result(workload.name, f"{workload.options} {workload.own_options}".strip())
+        try:
+            bench.measure(workload, datasets[workload.small_genome], result)
+        except (ToolError, OSError, subprocess.SubprocessError) as error:
+            result.error = str(error)
+        say(f"  {'passed' if result.passed else 'FAILED'}: {result.error or result.checks}")
+        # Saved as it grows, so that a run that is cut short leaves what it had.
+        report.results.append(result)
+        report.save(Path(f"{out}.json"))
+        Path(f"{out}.md").write_text(markdown(report))
+    say(f"done in {time.monotonic() - start:.0f} s; the results are in {out}.json\n")
+    return report
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    settings = _parse(argv)
+    try:
+        report = Report.load(settings.report) if settings.report else _run(settings)
+        say(markdown(report))
+        if settings.plot:
+            plot(report, settings.plot)
+    except (ToolError, OSError, ImportError) as error:
+        print(f"bench: error: {error}", file=sys.stderr)
+        return 2
+    return 0 if all(result.passed for result in report.results) else 1

@@ -1,0 +1,181 @@
+"""Runs a workload and checks its output."""
+
+import json
+import os
+import shutil
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from devtools.bench.baseline import Baselines, index_needs
+from devtools.bench.identity import agrees_on_prefix, sam_digest
+from devtools.bench.inputs import Dataset, read_arguments
+from devtools.bench.process import Timing, run_timed, say
+from devtools.bench.result import Result
+from devtools.bench.workloads import Workload, read_sets
+from devtools.programs import Word, find_program
+
+
+@dataclass(frozen=True)
+class _Run:
+    timing: Timing
+    stats: dict[str, Any]  # what --stats wrote
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(self.stats["counts"])
+
+    def of_devices(self, key: str) -> float:
+        return float(max(device[key] for device in self.stats["devices"]))
+
+
+def measure_write_rate(folder: Path, size: int) -> float:
+    """Bytes a second, from one thread to a new file, as an aligner's writer does."""
+    chunk = os.urandom(4 << 20)
+    path = folder / "write-rate"
+    start = time.perf_counter()
+    with path.open("wb", buffering=0) as file:
+        written = sum(file.write(chunk) for _ in range(1 + size // len(chunk)))
+    rate = written / (time.perf_counter() - start)
+    path.unlink()
+    return rate
+
+
+@dataclass
+class Bench:
+    scratch: Path  # emptied before each run
+    device: str
+    extra_arguments: Sequence[str]
+    repeats: int
+    patience: float
+    timeout: float
+    write_rate: float
+    baselines: Baselines | None
+    _startup_seconds: dict[tuple[Path, str, str], float] = field(default_factory=dict)
+
+    def measure(self, workload: Workload, data: Dataset, result: Result) -> None:
+        """Fills in `result` step by step, so that a failure keeps what was measured before it."""
+        steps = {"file": self._to_file, "piped": self._piped, "samples": self._samples}
+        try:
+            steps[workload.kind](workload, data, result)
+        finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+        if result.output_bytes:
+            result.startup_seconds = self._startup(workload, data)
+            result.floor_seconds = result.startup_seconds + result.output_bytes / self.write_rate
+
+    def _to_file(self, workload: Workload, data: Dataset, result: Result) -> None:
+        output = self.scratch / workload.output
+        arguments = [*read_arguments(data.paths(workload.reads)), output]
+        self._repeat(result, lambda: self._run(workload, data, arguments))
+        result.output_bytes = output.stat().st_size
+        self._compare_with_bowtie(workload, data, result, output)
+        if workload.own_options:
+            digest = sam_digest(output)
+            plain = self._run(replace(workload, own_options=""), data, arguments)
+            result.checks[f"no {workload.own_options}"] = sam_digest(output) == digest
+            result.note = f"without {workload.own_options}: {plain.timing.seconds:.2f} s"
+
+    def _piped(self, workload: Workload, data: Dataset, result: Result) -> None:
+        def run(copies: int) -> _Run:
+            feeder = ["cat", *map(str, data.paths(workload.reads) * copies)]
+            return self._run(workload, data, ["-", os.devnull], feeder)
+
+        once = run(1)
+        many = run(workload.copies)
+        _summarise(result, [many])
+        expected = {name: count * workload.copies for name, count in once.counts.items()}
+        result.checks[f"{workload.copies} x the counts of one copy"] = many.counts == expected
+        memory = once.timing.peak_bytes / 1e9
+        result.note = f"one copy: {once.timing.seconds:.2f} s, {memory:.2f} GB on the host"
+
+    def _samples(self, workload: Workload, data: Dataset, result: Result) -> None:
+        inputs = [data.paths(reads)[0] for reads in read_sets(workload)]
+        sources = {f"sample{i}": inputs[i % len(inputs)] for i in range(workload.copies)}
+        sheet = data.folder / "samples.tsv"
+        rows = [("sample", "reads"), *sources.items()]
+        sheet.write_text("".join(f"{name}\t{path}\n" for name, path in rows))
+        arguments: list[Word] = ["--samples", sheet, "--out-dir", self.scratch]
+        self._repeat(result, lambda: self._run(workload, data, arguments))
+        outputs = {name: self.scratch / f"{name}.sam" for name in sources}
+        result.output_bytes = sum(path.stat().st_size for path in outputs.values())
+        digests = {(sources[name], sam_digest(path)) for name, path in outputs.items()}
+        first = replace(workload, reads=read_sets(workload)[0])
+        self._compare_with_bowtie(first, data, result, outputs["sample0"])
+
+        single_digests = set()
+        for path in inputs:
+            self._run(workload, data, [path, self.scratch / workload.output])
+            single_digests.add((path, sam_digest(self.scratch / workload.output)))
+        result.checks["single runs"] = digests == single_digests
+
+    def _compare_with_bowtie(
+        self, workload: Workload, data: Dataset, result: Result, output: Path
+    ) -> None:
+        if self.baselines is None:
+            return
+        baseline = self.baselines.of(workload, data, result.reads // workload.copies)
+        result.bowtie_seconds = baseline.seconds_for(result.reads, workload.copies)
+        result.bowtie_prefix_reads = baseline.prefix_reads
+        result.bowtie_prefix_seconds = baseline.prefix_seconds
+        result.bowtie_load_seconds = baseline.load_seconds
+        result.checks["Bowtie"] = agrees_on_prefix(
+            output, Path(baseline.output), Path(baseline.prefix_fastq)
+        )
+
+    def _startup(self, workload: Workload, data: Dataset) -> float:
+        key = (data.index, index_needs(workload), workload.device)
+        if key not in self._startup_seconds:
+            unlimited = replace(workload, cores=0, own_options="")
+            arguments = [*read_arguments(data.prefix(workload.reads, 1)), os.devnull]
+            runs = [self._run(unlimited, data, arguments) for _ in range(self.repeats)]
+            self._startup_seconds[key] = statistics.median(run.timing.seconds for run in runs)
+        return self._startup_seconds[key]
+
+    def _repeat(self, result: Result, run: Callable[[], _Run]) -> None:
+        runs: list[_Run] = []
+        while len(runs) < self.repeats and sum(result.runs) < self.patience:
+            runs.append(run())
+            _summarise(result, runs)
+
+    def _run(
+        self,
+        workload: Workload,
+        data: Dataset,
+        arguments: Sequence[Word],
+        feeder: Sequence[Word] = (),
+    ) -> _Run:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+        stats = self.scratch / "stats.json"
+        command: list[Word] = []
+        if workload.cores:
+            cores = sorted(os.sched_getaffinity(0))[: workload.cores]
+            command += ["taskset", "-c", ",".join(map(str, cores))]
+        command += [find_program("gpualign"), "--device", workload.device or self.device]
+        command += [*workload.options.split(), *workload.own_options.split(), *self.extra_arguments]
+        command += ["--stats", stats, "-S", "-x", data.index, *arguments]
+        timeout = self.timeout * max(1, len(feeder) / 5)
+        run = _Run(run_timed(command, timeout, feeder), json.loads(stats.read_text()))
+        stages = " ".join(f"{name} {time:.2f}" for name, time in run.stats["stage_seconds"].items())
+        say(
+            f"  gpualign, {run.counts['reads']:,} read(s): {run.timing.seconds:.3f} s"
+            f" (kernels {run.of_devices('kernel_seconds'):.2f}; busy: {stages})"
+        )
+        return run
+
+
+def _summarise(result: Result, runs: Sequence[_Run]) -> None:
+    middle = sorted(runs, key=lambda run: run.timing.seconds)[len(runs) // 2]
+    result.reads = middle.counts["reads"]
+    result.runs = [run.timing.seconds for run in runs]
+    result.seconds = statistics.median(result.runs)
+    result.cpu_seconds = middle.timing.cpu_seconds
+    result.kernel_seconds = middle.of_devices("kernel_seconds")
+    result.stats = middle.stats
+    result.longest_launch_ms = max(run.of_devices("longest_launch_ms") for run in runs)
+    result.peak_host_bytes = max(run.timing.peak_bytes for run in runs)
+    result.peak_gpu_bytes = int(max(run.of_devices("peak_memory_bytes") for run in runs))

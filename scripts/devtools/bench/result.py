@@ -1,0 +1,33 @@
+"""What was measured for one workload: an entry of the results file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Result:
+    name: str
+    options: str
+    error: str | None = None
+    reads: int = 0
+    runs: list[float] = field(default_factory=list)  # whole-process seconds of each repeat
+    seconds: float = 0  # their median
+    cpu_seconds: float = 0  # this and the next two are of the median run
+    kernel_seconds: float = 0
+    stats: dict[str, Any] = field(default_factory=dict)
+    longest_launch_ms: float = 0  # this and the next two are the most of any run
+    peak_host_bytes: int = 0
+    peak_gpu_bytes: int = 0
+    output_bytes: int = 0
+    startup_seconds: float | None = None
+    floor_seconds: float | None = None
+    bowtie_seconds: float | None = None
+    bowtie_prefix_reads: int | None = None  # less than `reads`: bowtie_seconds is scaled
+    bowtie_prefix_seconds: float | None = None
+    bowtie_load_seconds: float | None = None
+    checks: dict[str, bool] = field(default_factory=dict)  # by what the output was compared with
+    note: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.error is None and all(self.checks.values())

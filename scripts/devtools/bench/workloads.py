@@ -1,0 +1,90 @@
+"""What the benchmark runs, at full scale."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+MILLION = 1_000_000
+
+
+@dataclass(frozen=True)
+class ReadSet:
+    """Of two sets that differ only in count, the smaller is a prefix of the larger."""
+
+    count: int
+    length: int = 50
+    paired: bool = False
+    gzipped: bool = False
+    seed: int = 1
+
+    @property
+    def family(self) -> str:
+        return f"{'pairs' if self.paired else 'reads'}-{self.length}bp-seed{self.seed}"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    reads: ReadSet
+    options: str  # for both aligners
+    bowtie_rate: int  # a guess at reads a second and core, only to size Bowtie's first prefix
+    kind: Literal["file", "piped", "samples"] = "file"
+    copies: int = 1  # times that the reads are piped in, or samples
+    own_options: str = ""  # for gpualign alone
+    output: str = "out.sam"
+    device: str = ""  # in place of the benchmark's
+    cores: int = 0  # 0: all
+    small_genome: bool = False
+
+    def scaled(self, scale: float) -> "Workload":
+        count = self.reads.count
+        if count >= MILLION:
+            count = max(1, round(count * scale))
+        return replace(self, reads=replace(self.reads, count=count))
+
+
+_EXACT = Workload("exact", ReadSet(50 * MILLION), "-v 0", 50_000)
+_DEFAULT = Workload("default", ReadSet(50 * MILLION), "", 15_000)
+_CHIP = Workload("chip", ReadSet(50 * MILLION), "-v 2 -m 1 --best --strata", 12_000)
+
+STANDARD = (
+    _EXACT,
+    _DEFAULT,
+    _CHIP,
+    Workload("small-rna", ReadSet(20 * MILLION, 22), "-v 1 -a -m 50 --best --strata", 12_000),
+    Workload("smrnaseq", ReadSet(10 * MILLION, 22), "-k 50 --best --strata -e 99999", 3_000),
+    Workload("off-target", ReadSet(MILLION, 22), "-v 3 -a -m 100", 120),
+    Workload("pairs", ReadSet(10 * MILLION, paired=True), "-X 400", 3_000),
+    replace(_DEFAULT, name="gzip", reads=ReadSet(20 * MILLION, gzipped=True)),
+    replace(_DEFAULT, name="bam", reads=ReadSet(20 * MILLION), output="out.bam"),
+)
+
+EXTRA = (
+    replace(_DEFAULT, name="one-read", reads=ReadSet(1)),
+    replace(_DEFAULT, name="small-index", reads=ReadSet(1000), small_genome=True, device="auto"),
+    replace(_DEFAULT, name="four-cores", cores=4),
+    replace(_DEFAULT, name="small-gpu", own_options="--gpu-memory 7G"),
+    *(
+        replace(base, name=f"cpu-{base.name}", reads=ReadSet(count * MILLION), device="cpu")
+        for base, count in ((_EXACT, 20), (_DEFAULT, 5), (_CHIP, 5))
+    ),
+    replace(_DEFAULT, name="tenfold", kind="piped", copies=10),
+    replace(_DEFAULT, name="billion", kind="piped", copies=20),
+    replace(
+        _DEFAULT,
+        name="samples",
+        kind="samples",
+        copies=24,
+        reads=ReadSet(5 * MILLION, gzipped=True),
+    ),
+)
+
+BY_NAME = {workload.name: workload for workload in STANDARD + EXTRA}
+
+# Compressing 24 different samples would take longer than all the rest of the benchmark.
+DISTINCT_SAMPLES = 4
+
+
+def read_sets(workload: Workload) -> list[ReadSet]:
+    if workload.kind == "samples":
+        return [replace(workload.reads, seed=2 + i) for i in range(DISTINCT_SAMPLES)]
+    return [workload.reads]
