@@ -1,7 +1,8 @@
 #include "output/names.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <bit>
+#include <utility>
 
 #include "gpualign/error.hpp"
 
@@ -143,11 +144,16 @@ void ReferenceNames::add(std::string_view name) {
 }
 
 void ReferenceNames::check_distinct() const {
-  std::unordered_set<std::string_view> seen(starts_.size());
-  for (std::size_t number = 0; number + 1 < starts_.size(); ++number) {
-    if (seen.insert((*this)[number]).second) continue;
+  // Open addressing: std::unordered_set would allocate for each of a million names.
+  const std::size_t count = starts_.size() - 1;
+  std::vector<std::size_t> slots(std::bit_ceil(2 * count), count);
+  for (std::size_t number = 0; number < count; ++number) {
+    const std::string_view name = (*this)[number];
+    std::size_t slot = std::hash<std::string_view>()(name) % slots.size();
+    while (slots[slot] != count && (*this)[slots[slot]] != name) slot = (slot + 1) % slots.size();
+    if (std::exchange(slots[slot], number) == count) continue;
     throw InputError("sequence " + std::to_string(number + 1) + " of the index repeats the name '" +
-                     std::string((*this)[number]) +
+                     std::string(name) +
                      "'; BAM and --standard-sam need distinct names (--fullref keeps them whole)");
   }
 }

@@ -24,11 +24,11 @@ char* put_mismatches(char* out, PlacedRead hit) {
   for (const Mismatch& mismatch : hit.alignment.mismatches) {
     const char base = hit.read.bases[mismatch.read_offset];
     if (out != start) *out++ = ',';
-    out = put_small_number(out, mismatch.read_offset);
+    out = put_number(out, mismatch.read_offset);
     *out++ = ':';
     *out++ = mismatch.reference_base;
     *out++ = '>';
-    *out++ = hit.alignment.reverse ? static_cast<char>(complement(base)) : base;
+    *out++ = hit.alignment.reverse ? complement(base) : base;
   }
   return out;
 }
@@ -59,7 +59,7 @@ class NativeFormatter final : public Formatter {
     if (shown(kPosition)) end_column(put_number(out, alignment.position + offset_base_));
     if (shown(kBases)) end_column(put_bases(out, read.bases, alignment.reverse));
     if (shown(kQualities)) end_column(put_qualities(out, read.qualities, alignment.reverse));
-    if (shown(kOtherHits)) end_column(put_small_number(out, alignment.other_hits));
+    if (shown(kOtherHits)) end_column(put_number(out, alignment.other_hits));
     if (shown(kMismatches)) end_column(put_mismatches(out, hit));
     if (out != start) --out;
     sink.bytes.end_at(put_literal(out, "\n"));

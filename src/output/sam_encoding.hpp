@@ -36,11 +36,11 @@ inline char* put_mismatch_string(char* out, const Alignment& alignment, std::siz
     const Mismatch& mismatch = alignment.mismatches[alignment.reverse ? count - 1 - i : i];
     const std::size_t at =
         alignment.reverse ? length - 1 - mismatch.read_offset : mismatch.read_offset;
-    out = put_small_number(out, at - covered);
+    out = put_number(out, at - covered);
     *out++ = mismatch.reference_base;
     covered = at + 1;
   }
-  return put_small_number(out, length - covered);
+  return put_number(out, length - covered);
 }
 
 // An encoding writes a record from left to right: kBytesBeforeName that it fills in later, the
@@ -53,7 +53,7 @@ struct TextEncoding {
   static char* put_fields(char* /*start*/, char* out, const SamRecord& record,
                           std::string_view reference) {
     const ReadView& read = record.read;
-    out = put_small_number(put_literal(out, "\t"), record.flag);
+    out = put_number(put_literal(out, "\t"), record.flag);
     if (record.alignment == nullptr) {
       out = put_literal(out, "\t*\t0\t0\t*\t*\t0\t0\t");
       if (read.bases.empty()) return put_literal(out, "*\t*");
@@ -61,8 +61,8 @@ struct TextEncoding {
       out = put_text(put_literal(out, "\t"), reference);
       out = put_number(put_literal(out, "\t"), std::uint64_t{record.alignment->position} + 1);
       out = record.mapq == 255 ? put_literal(out, "\t255")
-                               : put_small_number(put_literal(out, "\t"), record.mapq);
-      out = put_small_number(put_literal(out, "\t"), read.bases.size());
+                               : put_number(put_literal(out, "\t"), record.mapq);
+      out = put_number(put_literal(out, "\t"), read.bases.size());
       out = record.mate == nullptr ? put_literal(out, "M\t*\t0\t0\t") : put_mate(out, record);
     }
     out = put_bases(out, read.bases, record.reverse());
@@ -70,7 +70,7 @@ struct TextEncoding {
   }
 
   static char* put_number_tag(char* out, Tag tag, std::uint64_t value) {
-    return put_small_number(put_literal(put_tag(out, tag), ":i:"), value);
+    return put_number(put_literal(put_tag(out, tag), ":i:"), value);
   }
   static char* begin_text_tag(char* out, Tag tag) { return put_literal(put_tag(out, tag), ":Z:"); }
   static char* end_text_tag(char* out) { return out; }

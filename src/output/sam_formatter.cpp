@@ -55,7 +55,9 @@ class SamFormatter final : public Formatter {
     append_header(sink.bytes, options_, references, names_);
   }
 
-  void add_single(RecordSink sink, PlacedRead hit, const HitOrdinal& ordinal) const override {
+  // Flattened, so that the compiler drops the branches for pairs and unmapped reads.
+  [[gnu::flatten]] void add_single(RecordSink sink, PlacedRead hit,
+                                   const HitOrdinal& ordinal) const override {
     add(sink, hit.read.name, mapped_record(hit, ordinal), ordinal);
   }
 
@@ -95,8 +97,8 @@ class SamFormatter final : public Formatter {
     return record;
   }
 
-  void add_mate(RecordSink sink, PlacedRead own, PlacedRead mate, const HitOrdinal& ordinal,
-                bool printed_first) const {
+  [[gnu::flatten]] void add_mate(RecordSink sink, PlacedRead own, PlacedRead mate,
+                                 const HitOrdinal& ordinal, bool printed_first) const {
     const bool first_mate = own.alignment.mate == 0;
     SamRecord record = mapped_record(own, ordinal);
     record.mate = &mate.alignment;
@@ -108,9 +110,8 @@ class SamFormatter final : public Formatter {
     add(sink, without_mate_suffix(named.name), record, ordinal);
   }
 
-  // Flattened, so that each field's constant text is stored directly.
-  [[gnu::flatten]] void add(RecordSink sink, std::string_view name, const SamRecord& record,
-                            const HitOrdinal& ordinal) const {
+  void add(RecordSink sink, std::string_view name, const SamRecord& record,
+           const HitOrdinal& ordinal) const {
     const Alignment* const alignment = record.alignment;
     const std::size_t length = record.read.bases.size();
     std::string_view reference;

@@ -1,12 +1,19 @@
-// Writes the fields of records, eight or more bytes at a time. Each function takes the position to
+// Writes the fields of records, many bytes at a time. Each function takes the position to
 // write at and gives the end of what it wrote. It may read and write up to ByteBuffer::kSlack bytes
 // past the ends of its input and its output.
 #pragma once
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <string_view>
 
 #include "gpualign/byte_buffer.hpp"
@@ -44,65 +51,90 @@ inline char* put_text(char* out, std::string_view text) {
   return out + text.size();
 }
 
-// The digits of a value below 10^8, one a byte, the leading one lowest. Each step halves every
-// lane by a multiplication that stands for a division.
-inline Word spread_digits(Word value) {
-  const Word fours = value / 10000 | value % 10000 << 32;
-  const Word high_twos = (fours * 10486 >> 20) & 0x0000007f0000007f;
-  const Word twos = high_twos | (fours - 100 * high_twos) << 16;
-  const Word tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-  return tens | (twos - 10 * tens) << 8;
+// For 0 to 999: three digits in the low bytes and, in the top one, how many are leading zeros.
+inline constexpr auto kDigitGroups = [] {
+  std::array<std::uint32_t, 1000> groups{};
+  for (std::uint32_t n = 0; n < groups.size(); ++n) {
+    const std::uint32_t zeros = (n < 10) + (n < 100);
+    groups[n] = ('0' + n / 100) | ('0' + n / 10 % 10) << 8 | ('0' + n % 10) << 16 | zeros << 24;
+  }
+  return groups;
+}();
+
+inline char* put_leading_digits(char* out, std::uint32_t value) {
+  const std::uint32_t zeros = kDigitGroups[value] >> 24;
+  put_binary(out, kDigitGroups[value] >> 8 * zeros);
+  return out + 3 - zeros;
 }
 
-// Has no branch on the count of digits, which varies from position to position.
+inline char* put_three_digits(char* out, std::uint32_t value) {
+  return put_binary(out, kDigitGroups[value]) - 1;
+}
+
+[[gnu::noinline]] inline char* put_huge_number(char* out, std::uint64_t value) {
+  return std::to_chars(out, out + std::numeric_limits<std::uint64_t>::digits10 + 1, value).ptr;
+}
+
 inline char* put_number(char* out, std::uint64_t value) {
-  constexpr std::uint64_t kEightDigits = 100'000'000;
-  constexpr std::size_t kMostDigits = 20;
-  constexpr Word kZeros = kEachByte * '0';
-  if (value >= 100 * kEightDigits) return std::to_chars(out, out + kMostDigits, value).ptr;
-  const Word high = value / kEightDigits;
-  const Word low = spread_digits(value % kEightDigits);
-  const unsigned high_digits = (high > 0) + (high > 9);
-  put_binary(out, ((high / 10 | high % 10 << 8) | kZeros) >> (high > 9 ? 0 : 8));
-  const unsigned zeros = std::countr_zero(low | Word{1} << 56 | (high > 0)) / 8;
-  return put_binary(out + high_digits, (low | kZeros) >> 8 * zeros) - zeros;
+  const auto low = static_cast<std::uint32_t>(value);
+  if (value < 1000) return put_leading_digits(out, low);
+  if (value >= 1'000'000'000) return put_huge_number(out, value);
+  const std::uint32_t thousands = low / 1000;
+  out = thousands < 1000
+            ? put_leading_digits(out, thousands)
+            : put_three_digits(put_leading_digits(out, thousands / 1000), thousands % 1000);
+  return put_three_digits(out, low % 1000);
 }
 
-// For values that mostly have one or two digits.
-inline char* put_small_number(char* out, std::uint64_t value) {
-  if (value > 99) return put_number(out, value);
-  const auto small = static_cast<unsigned>(value);
-  const unsigned one_digit = small < 10;
-  const unsigned digits = (small / 10 | small % 10 << 8 | '0' * 0x101) >> 8 * one_digit;
-  return put_binary(out, static_cast<std::uint16_t>(digits)) - one_digit;
+// Sixteen bytes in a vector register, on any processor.
+using Block = std::uint8_t __attribute__((vector_size(16)));
+
+inline Block load_block(const char* from) {
+  Block block;
+  std::memcpy(&block, from, sizeof block);
+  return block;
 }
 
-// Of each byte, which must be A, C, G, T or N. Bit 1 is clear only in A and T, which differ by
-// 0x15; bit 3 is set only in N; C and G differ by 4.
-inline Word complement(Word bases) {
-  const Word not_a_or_t = bases >> 1 & kEachByte;
-  const Word is_n = bases >> 3 & kEachByte;
-  return bases ^ (not_a_or_t ^ kEachByte) * 0x15 ^ (not_a_or_t ^ is_n) << 2;
+inline Block reversed(Block block) {
+#ifdef __SSE2__
+  // SSE2 shuffles no bytes: reverse the 16-bit lanes, then swap the bytes of each.
+  __m128i lanes = _mm_shuffle_epi32(std::bit_cast<__m128i>(block), 0x4e);
+  lanes = _mm_shufflehi_epi16(_mm_shufflelo_epi16(lanes, 0x1b), 0x1b);
+  return std::bit_cast<Block>(_mm_or_si128(_mm_slli_epi16(lanes, 8), _mm_srli_epi16(lanes, 8)));
+#else
+  const auto [low, high] = std::bit_cast<std::array<Word, 2>>(block);
+  return std::bit_cast<Block>(std::array{__builtin_bswap64(high), __builtin_bswap64(low)});
+#endif
+}
+
+// Of A, C, G, T or N, or of a Block of them. Bit 1 is clear only in A and T.
+template <typename Bases>
+Bases complement(Bases bases) {
+  return (bases & 2) == 0 ? bases ^ ('A' ^ 'T') : bases == 'N' ? bases : bases ^ ('C' ^ 'G');
 }
 
 template <typename Map>
 char* put_reversed(char* out, std::string_view text, Map map) {
-  std::size_t left = text.size();
-  for (; left >= sizeof(Word); left -= sizeof(Word)) {
-    out = put_binary(out, __builtin_bswap64(map(load_word(text.data() + left - sizeof(Word)))));
+  const std::size_t size = text.size();
+  const Block last = reversed(map(load_block(text.data())));
+  if (size < sizeof(Block)) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof(Block)>>(last);
+    return std::copy(bytes.end() - size, bytes.end(), out);
   }
-  if (left > 0) put_binary(out, __builtin_bswap64(map(load_word(text.data()))) >> (64 - 8 * left));
-  return out + left;
+  for (std::size_t done = 0; done < size - sizeof(Block); done += sizeof(Block)) {
+    put_binary(out + done, reversed(map(load_block(text.data() + size - done - sizeof(Block)))));
+  }
+  return put_binary(out + size - sizeof(Block), last);
 }
 
 // Both as on the reference's forward strand.
 inline char* put_bases(char* out, std::string_view bases, bool reverse) {
-  return reverse ? put_reversed(out, bases, [](Word word) { return complement(word); })
+  return reverse ? put_reversed(out, bases, [](Block block) { return complement(block); })
                  : put_text(out, bases);
 }
 
 inline char* put_qualities(char* out, std::string_view qualities, bool reverse) {
-  return reverse ? put_reversed(out, qualities, [](Word word) { return word; })
+  return reverse ? put_reversed(out, qualities, [](Block block) { return block; })
                  : put_text(out, qualities);
 }
 
