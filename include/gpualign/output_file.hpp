@@ -44,6 +44,9 @@ class OutputFile {
 // followed. Empty if it would write directly. Throws OutputError if it could do neither.
 [[nodiscard]] std::string replaced_file(const std::string& path);
 
+// Removes what killed processes were writing aside for `path`. No other may be writing it now.
+void remove_abandoned_temporaries(const std::string& path);
+
 // From now on SIGTERM, SIGINT, SIGHUP, SIGPIPE and the schedulers' warning signals remove all
 // temporary files and end the process by that signal, and passing a file-size limit is an
 // OutputError. Signals that the parent set to be ignored (nohup) stay ignored.

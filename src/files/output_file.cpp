@@ -171,7 +171,7 @@ class OutputFile::State {
     file_ = destination.file;
     if (staging == Staging::kNamelessIfPossible) nameless_ = open_nameless(folder_of(file_));
     if (nameless_.valid()) return duplicate(nameless_.number());
-    return Descriptor(temporary_.claim(folder_of(file_), [](const char* name) {
+    return Descriptor(temporary_.claim(file_, [](const char* name) {
       return open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode);
     }));
   }
@@ -183,7 +183,7 @@ class OutputFile::State {
       return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
     };
     if (link_as(file_.c_str()) == 0) return true;
-    if (errno != EEXIST || temporary_.claim(folder_of(file_), link_as) != 0) fail_for_good(errno);
+    if (errno != EEXIST || temporary_.claim(file_, link_as) != 0) fail_for_good(errno);
     return false;
   }
 

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 
 #include "gpualign/output_file.hpp"
 
@@ -43,17 +44,22 @@ void set_handler(int signal, void (*handler)(int)) {
   sigaction(signal, &action, nullptr);
 }
 
-// Holds nothing of the final name, so that no pattern for results matches it.
-std::string fresh_name() {
+// Holds only a hash of the final name, so that no pattern for results matches it.
+std::string name_prefix(const std::filesystem::path& file) {
+  return ".gpualign-" + std::to_string(std::hash<std::string>{}(file.filename())) + "-";
+}
+
+std::string fresh_path(const std::filesystem::path& file) {
   const auto ticks = std::chrono::steady_clock::now().time_since_epoch().count();
-  return ".gpualign-" + std::to_string(getpid()) + "-" + std::to_string(ticks) + ".tmp";
+  return file.parent_path() /
+         (name_prefix(file) + std::to_string(getpid()) + "-" + std::to_string(ticks) + ".tmp");
 }
 
 }  // namespace
 
-int TemporaryName::claim(const std::string& folder, const std::function<int(const char*)>& create) {
+int TemporaryName::claim(const std::string& file, const std::function<int(const char*)>& create) {
   while (true) {
-    std::string candidate = folder + "/" + fresh_name();
+    std::string candidate = fresh_path(file);
     const ListLock lock;
     const int result = create(candidate.c_str());
     if (result >= 0) {
@@ -87,6 +93,16 @@ void TemporaryName::remove_all_and_die(int signal) {
   pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   raise(signal);
   _exit(128 + signal);  // a container's first process outlives its own signals
+}
+
+void remove_abandoned_temporaries(const std::string& path) {
+  const std::filesystem::path file = replaced_file(path);
+  if (file.empty()) return;
+  const std::string prefix = name_prefix(file);
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path() / ".", ignored)) {
+    if (entry.path().filename().native().starts_with(prefix)) unlink(entry.path().c_str());
+  }
 }
 
 void install_signal_cleanup() {

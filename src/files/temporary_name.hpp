@@ -13,9 +13,9 @@ class TemporaryName {
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
 
-  // Tries names in `folder` until `create`, a system call, does not fail with EEXIST. Gives its
+  // Tries names beside `file` until `create`, a system call, does not fail with EEXIST. Gives its
   // result, with errno set if that is negative. `create` must not allocate.
-  [[nodiscard]] int claim(const std::string& folder, const std::function<int(const char*)>& create);
+  [[nodiscard]] int claim(const std::string& file, const std::function<int(const char*)>& create);
 
   // Removes whatever has the name by now, if anything does.
   void remove() noexcept;
