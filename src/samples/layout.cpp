@@ -1,0 +1,21 @@
+#include "samples/layout.hpp"
+
+#include "gpualign/output.hpp"
+
+namespace gpualign::samples {
+
+void Layout::create_folders() const {
+  std::error_code error;
+  std::filesystem::create_directories(records(), error);
+  if (error) throw OutputError("cannot create " + records().string() + ": " + error.message());
+}
+
+std::vector<std::string> Layout::outputs(const Sample& sample) const {
+  std::vector<std::string> paths = side_file_paths(sample.options);
+  std::erase(paths, kDiscarded);
+  paths.insert(paths.begin(), sample.options.output.path);
+  paths.push_back(log(sample.name));
+  return paths;
+}
+
+}  // namespace gpualign::samples

@@ -1,0 +1,38 @@
+// Where a sample's files lie in --out-dir.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "gpualign/samples.hpp"
+
+namespace gpualign::samples {
+
+class Layout {
+ public:
+  explicit Layout(const std::string& out_dir) : folder_(out_dir) {}
+
+  void create_folders() const;
+
+  [[nodiscard]] std::string file(const std::string& sample, const std::string& suffix) const {
+    return folder_ / (sample + '.' + suffix);
+  }
+  [[nodiscard]] std::string log(const std::string& sample) const { return file(sample, "log"); }
+  [[nodiscard]] std::string record(const std::string& sample) const {
+    return records() / (sample + ".done");
+  }
+
+  // All that the sample may write, but for its record.
+  [[nodiscard]] std::vector<std::string> outputs(const Sample& sample) const;
+
+ private:
+  // No sample's name starts with a dot.
+  [[nodiscard]] std::filesystem::path records() const { return folder_ / ".gpualign"; }
+
+  std::filesystem::path folder_;
+};
+
+inline constexpr const char* kDiscarded = "/dev/null";
+
+}  // namespace gpualign::samples

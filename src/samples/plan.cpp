@@ -1,0 +1,98 @@
+#include <filesystem>
+#include <map>
+#include <string_view>
+
+#include "gpualign/samples.hpp"
+#include "samples/layout.hpp"
+#include "samples/sheet.hpp"
+
+namespace gpualign {
+namespace samples {
+namespace {
+
+namespace fs = std::filesystem;
+
+const char* suffix_of(OutputFormat format) {
+  if (format == OutputFormat::kNative) return "map";
+  return format == OutputFormat::kSam ? "sam" : "bam";
+}
+
+// So that a job gives the same files, @PG and all, whether or not it was resumed.
+std::string without_resume(std::string command_line) {
+  constexpr std::string_view kOption = " --resume ";
+  command_line += ' ';
+  for (std::size_t at = 0; (at = command_line.find(kOption, at)) != std::string::npos;) {
+    command_line.erase(at, kOption.size() - 1);
+  }
+  command_line.pop_back();
+  return command_line;
+}
+
+Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry entry) {
+  Sample sample{std::move(entry.name), shared};
+  AlignOptions& options = sample.options;
+  if (options.input.format == ReadFormat::kWindows && !entry.mates.empty()) {
+    throw InputError("-F makes single reads, but sample '" + sample.name + "' is paired");
+  }
+  options.samples = {};
+  options.stats_path.clear();
+  options.input.reads = std::move(entry.reads);
+  options.input.mates = std::move(entry.mates);
+  options.output.path = layout.file(sample.name, suffix_of(options.output.format));
+  options.output.command_line = without_resume(options.output.command_line);
+  const auto place = [&](const std::string& option, std::string& path) {
+    if (path.empty() || path == kDiscarded) return;
+    if (path.find('/') != std::string::npos) {
+      throw InputError("with --samples, " + option + " takes a name without a folder: each " +
+                       "sample gets its own file, SAMPLE.NAME, in --out-dir");
+    }
+    path = layout.file(sample.name, path);
+  };
+  place("--al", options.output.aligned_path);
+  place("--un", options.output.unaligned_path);
+  place("--max", options.output.over_limit_path);
+  return sample;
+}
+
+// A single run's check sees one sample. This one looks across all of them.
+void check_samples_keep_apart(const AlignOptions& options, const Layout& layout,
+                              const std::vector<Sample>& samples) {
+  std::map<fs::path, std::string> owners;
+  const auto claim = [&](const std::string& path, const std::string& role, bool writes) {
+    std::error_code error;
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+    if (error || fs::is_character_file(resolved, error)) return;
+    const auto [owner, is_new] = owners.try_emplace(resolved, role);
+    if (writes && !is_new)
+      throw InputError(path + " would be both " + role + " and " + owner->second);
+  };
+  claim(options.samples.sheet_path, "the sample sheet", false);
+  for (const Sample& sample : samples) {
+    for (const auto* files : {&sample.options.input.reads, &sample.options.input.mates}) {
+      for (const std::string& file : *files) {
+        claim(file, "the reads of sample '" + sample.name + "'", false);
+      }
+    }
+  }
+  if (!options.stats_path.empty()) claim(options.stats_path, "the file of --stats", true);
+  for (const Sample& sample : samples) {
+    for (const std::string& path : layout.outputs(sample)) {
+      claim(path, "an output of sample '" + sample.name + "'", true);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace samples
+
+std::vector<Sample> plan_samples(const AlignOptions& options) {
+  const samples::Layout layout(options.samples.out_dir);
+  std::vector<Sample> planned;
+  for (samples::SheetEntry& entry : samples::read_sheet(options.samples.sheet_path)) {
+    planned.push_back(samples::make_sample(options, layout, std::move(entry)));
+  }
+  samples::check_samples_keep_apart(options, layout, planned);
+  return planned;
+}
+
+}  // namespace gpualign

@@ -1,0 +1,207 @@
+#include "samples/record.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "gpualign/error.hpp"
+
+namespace gpualign::samples {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFirstLine = "gpualign-sample-record 1\n";
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    if (letter == '\\' || letter == '\n') result += '\\';
+    result += letter == '\n' ? 'n' : letter;
+  }
+  return result;
+}
+
+// "<bytes> <seconds>.<nanoseconds>", if the path leads to a regular file.
+std::optional<std::string> size_and_time(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::array<char, 64> text{};
+  std::snprintf(text.data(), text.size(), "%ld %ld.%09ld", status.st_size, status.st_mtim.tv_sec,
+                status.st_mtim.tv_nsec);
+  return text.data();
+}
+
+class Description {
+ public:
+  template <typename Value>
+  void option(const std::string& name, const Value& value) {
+    if constexpr (std::is_same_v<Value, std::string>) {
+      text_ += "option " + name + ' ' + escaped(value) + '\n';
+    } else if constexpr (std::is_enum_v<Value>) {
+      option(name, static_cast<int>(value));
+    } else {
+      option(name, std::to_string(value));
+    }
+  }
+
+  // False unless all are regular files.
+  [[nodiscard]] bool files(const std::string& role, const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) {
+      std::error_code error;
+      const fs::path resolved = fs::canonical(path, error);
+      const std::optional<std::string> stamp = size_and_time(path);
+      if (error || !stamp) return false;
+      text_ += role + ' ' + *stamp + ' ' + escaped(resolved.native()) + '\n';
+    }
+    return true;
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_ = std::string(kFirstLine) + "program " GPUALIGN_VERSION "\n";
+};
+
+// The three functions below take their structure apart by position, so that a new field stops the
+// build here until it is recorded or knowingly left out.
+
+void describe(Description& out, const InputOptions& input) {
+  const auto& [format, reads, mates, quality_scale, integer_qualities, window_length, window_step,
+               trim5, trim3, skip, up_to] = input;
+  out.option("read-format", format);
+  out.option("quality-scale", quality_scale);
+  out.option("integer-quals", integer_qualities);
+  out.option("window-length", window_length);
+  out.option("window-step", window_step);
+  out.option("trim5", trim5);
+  out.option("trim3", trim3);
+  out.option("skip", skip);
+  out.option("upto", up_to);
+}
+
+void describe(Description& out, const SearchOptions& search) {
+  const auto& [seeded, mismatches, seed_length, max_penalty, round_qualities, max_backtracks,
+               try_hard, best, strata, forward_strand, reverse_strand, report_limit, hit_limit,
+               sample_over_limit, random_seed, min_insert, max_insert, orientation, allow_contain,
+               pair_tries] = search;
+  out.option("seeded", seeded);
+  out.option("mismatches", mismatches);
+  out.option("seedlen", seed_length);
+  out.option("maqerr", max_penalty);
+  out.option("round-qualities", round_qualities);
+  out.option("maxbts", max_backtracks ? std::to_string(*max_backtracks) : "default");
+  out.option("tryhard", try_hard);
+  out.option("best", best);
+  out.option("strata", strata);
+  out.option("forward-strand", forward_strand);
+  out.option("reverse-strand", reverse_strand);
+  out.option("report-limit", report_limit);
+  out.option("hit-limit", hit_limit);
+  out.option("sample-over-limit", sample_over_limit);
+  out.option("seed", random_seed);
+  out.option("minins", min_insert);
+  out.option("maxins", max_insert);
+  out.option("orientation", orientation);
+  out.option("allow-contain", allow_contain);
+  out.option("pairtries", pair_tries);
+}
+
+void describe(Description& out, const OutputOptions& output) {
+  const auto& [path, format, compression_level, aligned_path, unaligned_path, over_limit_path,
+               reference_ids, full_reference_names, offset_base, suppressed_columns, sam_header,
+               sam_sequence_lines, sam_full_read_names, sam_unaligned, standard_sam, mapq,
+               read_group, command_line] = output;
+  out.option("output-format", format);
+  out.option("compression-level", compression_level);
+  out.option("al", fs::path(aligned_path).filename().native());
+  out.option("un", fs::path(unaligned_path).filename().native());
+  out.option("max", fs::path(over_limit_path).filename().native());
+  out.option("refidx", reference_ids);
+  out.option("fullref", full_reference_names);
+  out.option("offbase", offset_base);
+  out.option("suppress", suppressed_columns);
+  out.option("sam-header", sam_header);
+  out.option("sam-sequence-lines", sam_sequence_lines);
+  out.option("sam-full-read-names", sam_full_read_names);
+  out.option("sam-unaligned", sam_unaligned);
+  out.option("standard-sam", standard_sam);
+  out.option("mapq", mapq);
+  for (const std::string& field : read_group) out.option("sam-RG", field);
+}
+
+}  // namespace
+
+std::optional<std::string> describe_task(const AlignOptions& options,
+                                         const std::vector<std::string>& index_files) {
+  Description description;
+  describe(description, options.input);
+  describe(description, options.search);
+  describe(description, options.output);
+  if (description.files("index", index_files) && description.files("reads", options.input.reads) &&
+      description.files("reads2", options.input.mates)) {
+    return description.text();
+  }
+  return std::nullopt;
+}
+
+std::string describe_outputs(const std::vector<std::string>& paths) {
+  std::string text;
+  for (const std::string& path : paths) {
+    text += "output " + size_and_time(path).value_or("- -") + ' ' +
+            escaped(fs::path(path).filename().native()) + '\n';
+  }
+  return text + "end\n";
+}
+
+bool record_holds(const std::string& path, const std::string& text) {
+  std::ifstream file(path, std::ios::binary);
+  std::string stored(text.size() + 1, '\0');
+  file.read(stored.data(), static_cast<std::streamsize>(stored.size()));
+  stored.resize(file.gcount());
+  return stored == text;
+}
+
+bool record_is_empty(const std::string& path) {
+  std::error_code ignored;
+  return fs::file_size(path, ignored) == 0;
+}
+
+RecordLock::RecordLock(std::string path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail();
+  // Some cluster file systems have no locks. Jobs with different samples need none.
+  while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+RecordLock::~RecordLock() {
+  close(descriptor_);
+}
+
+void RecordLock::store(const std::string& text) const {
+  if (ftruncate(descriptor_, 0) != 0) fail();
+  for (std::size_t done = 0; done < text.size();) {
+    const ssize_t written =
+        pwrite(descriptor_, text.data() + done, text.size() - done, static_cast<off_t>(done));
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) done += written;
+  }
+}
+
+void RecordLock::fail() const {
+  const int code = errno;
+  throw OutputError(path_ + ": cannot write: " + errno_text(code));
+}
+
+}  // namespace gpualign::samples

@@ -1,0 +1,149 @@
+#include "samples/table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+
+#include "gpualign/error.hpp"
+#include "gpualign/system.hpp"
+
+namespace gpualign::samples {
+namespace {
+
+// Room for 100,000 samples. It keeps a read file given by mistake from filling memory.
+constexpr std::size_t kMaxSheetBytes = std::size_t{32} << 20;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+std::string read_bytes(const std::string& path) {
+  const auto unreadable = [&] {
+    return InputError(path + ": cannot read the sample sheet: " + errno_text(errno));
+  };
+  const std::unique_ptr<std::FILE, CloseFile> file(
+      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"));
+  if (!file && errno == ENOMEM) throw std::bad_alloc();
+  if (!file) throw unreadable();
+  std::string bytes;
+  std::array<char, 4096> block{};
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
+    bytes.append(block.data(), size);
+    if (bytes.size() > kMaxSheetBytes) {
+      throw InputError(path + ": a sample sheet may hold at most " + format_bytes(kMaxSheetBytes));
+    }
+  }
+  if (std::ferror(file.get()) != 0) throw unreadable();
+  return bytes;
+}
+
+void append_utf8(std::string& text, char32_t code) {
+  constexpr std::array<char32_t, 4> kLeadBits = {0x00, 0xC0, 0xE0, 0xF0};
+  const int trailing = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
+  text += static_cast<char>(kLeadBits[trailing] | code >> 6 * trailing);
+  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
+}
+
+// Excel's "Unicode Text". `bytes` starts with the byte-order mark.
+std::string from_utf16(std::string_view bytes) {
+  const std::size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  const auto unit = [&](std::size_t at) -> char32_t {
+    return static_cast<unsigned char>(bytes[at + high]) << 8 |
+           static_cast<unsigned char>(bytes[at + 1 - high]);
+  };
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    char32_t code = unit(at);
+    if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size()) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+std::string with_lf_line_ends(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at, 2) != "\r\n") result += text[at] == '\r' ? '\n' : text[at];
+  }
+  return result;
+}
+
+// Takes the rest of a cell whose opening quote is gone. False if no quote closes it.
+bool take_quoted(std::string_view& text, std::string& cell) {
+  for (;;) {
+    const std::size_t quote = text.find('"');
+    if (quote == std::string_view::npos) {
+      text = {};
+      return false;
+    }
+    cell += text.substr(0, quote);
+    text.remove_prefix(quote + 1);
+    if (!text.starts_with('"')) return true;
+    cell += '"';
+    text.remove_prefix(1);
+  }
+}
+
+}  // namespace
+
+std::string read_text(const std::string& path) {
+  std::string text = read_bytes(path);
+  if (text.starts_with("PK\x03\x04") || text.starts_with("\xD0\xCF\x11\xE0")) {
+    throw InputError(path + ": this is a spreadsheet workbook; save the sheet as CSV or TSV");
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(path + ": this is not plain text; save the sheet as CSV or TSV, in UTF-8");
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.ends_with('\x1A')) text.pop_back();  // DOS's end-of-file mark
+  return with_lf_line_ends(text);
+}
+
+bool is_utf8(std::string_view text) {
+  int owed = 0;  // continuation bytes
+  for (const unsigned char byte : text) {
+    if (((byte & 0xC0) == 0x80) != (owed > 0)) return false;
+    owed = owed > 0 ? owed - 1 : int{byte >= 0xC0} + int{byte >= 0xE0} + int{byte >= 0xF0};
+  }
+  return owed == 0;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::array<std::string_view, 6> kBlanks = {" ",        "\t",           "\n",
+                                                       "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : kBlanks) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+Row take_row(std::string_view& text, char delimiter) {
+  const std::string ends = {delimiter, '\n'};
+  const auto up_to_end = [&] { return text.substr(0, text.find_first_of(ends)); };
+  Row row;
+  for (bool more = true; more;) {
+    std::string cell(up_to_end());
+    if (trimmed(cell).starts_with('"')) {
+      text.remove_prefix(cell.find('"') + 1);
+      cell.clear();
+      row.badly_quoted |= !take_quoted(text, cell) || !trimmed(up_to_end()).empty();
+    }
+    row.cells.emplace_back(trimmed(cell));
+    text.remove_prefix(up_to_end().size());
+    more = text.starts_with(delimiter);
+    text.remove_prefix(std::min<std::size_t>(1, text.size()));
+  }
+  return row;
+}
+
+}  // namespace gpualign::samples

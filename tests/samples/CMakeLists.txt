@@ -1,0 +1,1 @@
+gpualign_test(samples SOURCES samples_test.cpp LINK gpualign_samples)
