@@ -55,7 +55,7 @@ bool mend_reference_name(std::string& name, std::size_t number, bool standard) {
   }
   // In a record, * stands for no reference and = for the mate's.
   const bool reserved = (name[0] == '*' || name[0] == '=') && (standard || name.size() == 1);
-  if (reserved) name[0] = kStandIn;
+  if (reserved) name.insert(0, 1, kStandIn);
   return replace_bytes(name,
                        [standard](char byte) {
                          return standard ? !standard_in_reference_name(byte)
