@@ -38,7 +38,9 @@ class DoublingSorter {
   [[nodiscard]] Transform run(const IndexShape& shape) {
     Transform result(size_ + 1, shape);
     result.kmer_counts = count_kmers(shape.ftab_bases);
-    const unsigned bases = std::min<unsigned>(std::bit_width(size_) / 2 + 1, kMostBucketBases);
+    // Far fewer buckets than suffixes.
+    const unsigned bases =
+        std::clamp<unsigned>(std::bit_width(size_ / 16) / 2, 1, kMostBucketBases);
     rank_suffixes(bases == shape.ftab_bases ? result.kmer_counts : count_kmers(bases), bases);
     derive_rows(shape, result);
     return result;
@@ -152,9 +154,9 @@ class DoublingSorter {
       const steps::KeyFilter filter{text_.data(), size_, first, batch.first_key, batch.last_key};
       machine_.for_each("count_members", words, steps::CountMembers{filter, space.counts()});
       const std::uint32_t members = space.sum_counts(words);
-      machine_.for_each(
-          "gather_members", words,
-          steps::GatherMembers<Row>{filter, space.counts(), space.suffixes().from(gathered)});
+      machine_.for_each("gather_members", members,
+                        steps::GatherMembers<Row>{filter, space.counts(), words,
+                                                  space.suffixes().from(gathered)});
       gathered += members;
     }
   }

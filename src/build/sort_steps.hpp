@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "build/transform.hpp"
-#include "gpualign/host_device.hpp"
+#include "gpualign/search/bits.hpp"
 
 namespace gpualign::build {
 
@@ -23,8 +23,9 @@ struct KeyedSuffixes {
 namespace steps {
 
 // The first index in [low, high) whose key is at least `key` (above it, if `past_equal`).
-GPUALIGN_HD std::uint64_t search(const std::uint64_t* keys, std::uint64_t low, std::uint64_t high,
-                                 std::uint64_t key, bool past_equal) {
+template <typename Key>
+GPUALIGN_HD std::uint64_t bound(const Key* keys, std::uint64_t low, std::uint64_t high,
+                                std::uint64_t key, bool past_equal) {
   while (low < high) {
     const std::uint64_t middle = (low + high) / 2;
     if (keys[middle] < key || (past_equal && keys[middle] == key)) {
@@ -41,7 +42,7 @@ GPUALIGN_HD std::uint64_t run_start(const std::uint64_t* keys, std::uint64_t ind
                                     std::uint64_t key) {
   std::uint64_t stride = 1;
   for (; stride <= index && keys[index - stride] >= key; stride *= 2) index -= stride;
-  return search(keys, stride <= index ? index - stride + 1 : 0, index, key, false);
+  return bound(keys, stride <= index ? index - stride + 1 : 0, index, key, false);
 }
 
 struct Clear {
@@ -73,19 +74,19 @@ struct KeyFilter {
   std::uint64_t first_key;
   std::uint64_t last_key;
 
-  // Calls visit(offset, key) for those that start in the index-th word.
-  template <typename Visit>
-  GPUALIGN_HD void for_each(std::uint64_t index, Visit visit) const {
+  // A bit for each of them that starts in the index-th word.
+  [[nodiscard]] GPUALIGN_HD std::uint32_t slots(std::uint64_t index) const {
     const std::uint64_t word = first_word + index;
-    const std::uint64_t start = word * kWordBases;
-    const unsigned count = text_size - start < kWordBases ? text_size - start : kWordBases;
     std::uint64_t key = fasta::reverse_bases(text[word]);
     std::uint64_t following = text[word + 1];
-    for (unsigned slot = 0; slot < count; ++slot) {
-      if (key - first_key <= last_key - first_key) visit(start + slot, key);
+    std::uint32_t found = 0;
+    for (unsigned slot = 0; slot < kWordBases; ++slot) {
+      if (key - first_key <= last_key - first_key) found |= 1U << slot;
       key = key << 2 | (following & 3);
       following >>= 2;
     }
+    const std::uint64_t remaining = text_size - word * kWordBases;
+    return remaining < kWordBases ? found & ((1U << remaining) - 1) : found;
   }
 };
 
@@ -94,24 +95,28 @@ struct CountMembers {
   std::uint32_t* counts;
 
   GPUALIGN_HD void operator()(std::uint64_t index) const {
-    std::uint32_t count = 0;
-    filter.for_each(index, [&](std::uint64_t, std::uint64_t) { ++count; });
-    counts[index] = count;
+    counts[index] = search::popcount(filter.slots(index));
   }
 };
 
+// Called for each member. A call for each word would write up to 32, uncoalesced, and the last
+// tiles of a launch would then overrun a limit of 1 ms.
 template <typename Row>
 struct GatherMembers {
   KeyFilter filter;
   const std::uint32_t* sums;  // inclusive, of CountMembers' counts
+  std::uint64_t words;
   KeyedSuffixes<Row> members;
 
-  GPUALIGN_HD void operator()(std::uint64_t index) const {
-    std::uint32_t next = index == 0 ? 0 : sums[index - 1];
-    filter.for_each(index, [&](std::uint64_t offset, std::uint64_t key) {
-      members.keys[next] = key;
-      members.offsets[next++] = static_cast<Row>(offset);
-    });
+  GPUALIGN_HD void operator()(std::uint64_t member) const {
+    const std::uint64_t word = bound(sums, 0, words, member, true);
+    const std::uint32_t earlier = word == 0 ? 0 : sums[word - 1];
+    std::uint32_t slots = filter.slots(word);
+    for (std::uint32_t skipped = earlier; skipped < member; ++skipped) slots &= slots - 1;
+    const std::uint64_t offset =
+        (filter.first_word + word) * kWordBases + search::floor_log2(slots & -slots);
+    members.keys[member] = suffix_key(filter.text, offset);
+    members.offsets[member] = static_cast<Row>(offset);
   }
 };
 
@@ -125,8 +130,8 @@ struct MergeRuns {
 
   GPUALIGN_HD void operator()(std::uint64_t index) const {
     const std::uint64_t key = from.keys[index];
-    const std::uint64_t other = index < middle ? search(from.keys, middle, end, key, false)
-                                               : search(from.keys, 0, middle, key, true);
+    const std::uint64_t other = index < middle ? bound(from.keys, middle, end, key, false)
+                                               : bound(from.keys, 0, middle, key, true);
     to.keys[index + other - middle] = key;
     to.offsets[index + other - middle] = from.offsets[index];
   }
