@@ -1,0 +1,88 @@
+// gpualign-inspect: prints an index's sequences, names or summary.
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "gpualign/command_line.hpp"
+#include "gpualign/error.hpp"
+#include "gpualign/index_files.hpp"
+#include "gpualign/output_file.hpp"
+#include "gpualign/system.hpp"
+#include "inspect/index_text.hpp"
+#include "inspect/listings.hpp"
+
+namespace gpualign::inspect {
+namespace {
+
+constexpr const char* kIntroduction =
+    "Prints the sequences in a Bowtie or Bowtie 2 index as FASTA, or their names, or a summary.\n"
+    "\n"
+    "  gpualign-inspect -s genome\n"
+    "\n"
+    "Usage: gpualign-inspect [options] PREFIX\n"
+    "  PREFIX  the index's file names without .1.ebwt and the like";
+
+struct InspectOptions {
+  std::string prefix;
+  bool large_index = false;
+  bool names = false;
+  bool summary = false;
+  bool long_summary = false;
+  bool from_bwt = false;
+  int line_width = 60;
+};
+
+std::optional<InspectOptions> parse_options(int argc, const char* const* argv) {
+  InspectOptions options;
+  CommandLine line({"gpualign-inspect", "bowtie-inspect", "bowtie-inspect"}, kIntroduction);
+  line.group("Options");
+  line.number("-a,--across", options.line_width, "bases per line; 0: no limit (default 60)", -1);
+  line.flag("-n,--names", options.names, "print only the sequences' names");
+  line.flag("-s,--summary", options.summary, "print the index's settings, names and lengths");
+  line.flag("--extra", options.long_summary, "with -s, add the flags and the gap records");
+  line.flag("-e,--ebwt-ref", options.from_bwt, "recover the bases from the BWT, not the .4 file");
+  line.flag("--large-index", options.large_index, "use the large index even beside a small one");
+  line.ignored("-v,--verbose", "", "no effect");
+  line.group("");
+  line.ignored("--wrapper", "NAME", "");
+  const auto arguments = line.parse(argc, argv);
+  if (!arguments) return std::nullopt;
+  if (arguments->size() != 1) {
+    throw InputError("expected one argument, the index's prefix, but got " +
+                     std::to_string(arguments->size()) + "; see --help");
+  }
+  options.prefix = arguments->front();
+  return options;
+}
+
+void inspect(const InspectOptions& options) {
+  const IndexLocation location = locate_index(options.prefix, options.large_index);
+  OutputFile out("");
+  if (options.names) {
+    print_names(out, open_index(location, {}));
+  } else if (options.summary && options.long_summary) {
+    const IndexFiles index = open_index(location, {.mirror = true, .text = true});
+    print_long_summary(out, index, IndexFile(location.path("3")));
+  } else if (options.summary) {
+    print_summary(out, open_index(location, {}));
+  } else {
+    const bool stored = !options.from_bwt && std::filesystem::exists(location.path("4"));
+    const IndexFiles index = open_index(location, {.text = stored});
+    print_fasta(out, index, load_text(index, usable_cores()).view(),
+                options.line_width > 0 ? options.line_width : 0);
+  }
+  out.commit();
+}
+
+}  // namespace
+}  // namespace gpualign::inspect
+
+int main(int argc, char** argv) {
+  return gpualign::run_program("gpualign-inspect", [&] {
+    gpualign::install_signal_cleanup();
+    if (const auto options = gpualign::inspect::parse_options(argc, argv)) {
+      gpualign::inspect::inspect(*options);
+    }
+    return 0;
+  });
+}
