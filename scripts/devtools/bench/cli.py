@@ -71,7 +71,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--patience", type=float, default=40, help="seconds after which no repeat starts")
     add("--timeout", type=float, default=120, help="seconds allowed to each run (default 120)")
     add("--report", type=_path, nargs="+", metavar="JSON", help="run nothing: print these results")
-    add("--plot", type=_path, metavar="IMAGE", help="draw the results too; needs matplotlib")
+    add("--plot", type=_path, metavar="IMAGE", help="draw --workloads too; needs matplotlib")
     add("extra", nargs="*", help=argparse.SUPPRESS)
     settings = parser.parse_args(argv)
     if settings.repeats < 1 or settings.patience <= 0:
@@ -157,7 +157,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         report = Report.load(settings.report) if settings.report else _run(settings)
         say(markdown(report))
         if settings.plot:
-            plot(report, settings.plot)
+            plot(report, [workload.name for workload in settings.workloads], settings.plot)
     except (ToolError, OSError, ImportError) as error:
         print(f"bench: error: {error}", file=sys.stderr)
         return 2

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from devtools.bench.result import Result
+from devtools.programs import ToolError
 
 
 @dataclass
@@ -86,13 +87,17 @@ def markdown(report: Report) -> str:
     return "\n".join(lines) + "\n"
 
 
-def plot(report: Report, path: Path) -> None:
+def plot(report: Report, names: Sequence[str], path: Path) -> None:
     """Dots on a log scale: bars would have no zero to start from."""
     from matplotlib.figure import Figure  # nothing else needs a library
 
     results = [
-        result for result in report.results if result.bowtie_seconds and result.floor_seconds
+        result
+        for result in report.results
+        if result.name in names and result.bowtie_seconds and result.floor_seconds
     ]
+    if not results:
+        raise ToolError("none of --workloads has Bowtie's time and a floor to plot")
     rows = range(len(results))
     floors = [result.floor_seconds or 0 for result in results]
     ours = [result.seconds for result in results]
@@ -104,10 +109,11 @@ def plot(report: Report, path: Path) -> None:
     axes.scatter(ours, rows, color="#0072b2", label="gpualign", zorder=2)
     axes.scatter(theirs, rows, marker="s", color="#d55e00", label="Bowtie (scaled from a prefix)")
     for row, own, other in zip(rows, ours, theirs, strict=True):
-        for value, text in ((own, ""), (other, f" ({other / own:.3g}x)")):
+        for value, text, offset in ((own, "", (5, 5)), (other, f" ({other / own:.1f}x)", (7, -8))):
             label = f"{_seconds(value)} s{text}"
-            axes.annotate(label, (value, row), (5, 5), textcoords="offset points", fontsize=8)
+            axes.annotate(label, (value, row), offset, textcoords="offset points", fontsize=8)
     axes.set_xscale("log")
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.set_xlim(min(floors + ours + theirs) / 1.5, max(ours + theirs) * 4)
     axes.set_yticks(rows, [result.name for result in results])
     axes.set_ylim(len(results) - 0.5, -0.8)
