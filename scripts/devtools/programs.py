@@ -1,10 +1,11 @@
 """Finding and running gpualign's programs and Bowtie's."""
 
+import fcntl
 import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -65,6 +66,17 @@ def bowtie_command(index_kind: str = "ebwt", threads: int = 1) -> list[str]:
 def build_with_bowtie(fasta: Path, prefix: Path, kind: str = "ebwt", *options: Word) -> None:
     builder = find_program(INDEX_BUILDERS[kind])
     run_checked([builder, "--wrapper", "basic-0", "-q", *options, fasta, prefix])
+
+
+def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
+    """Has `make` fill the folder, unless this or another process already did."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with Path(f"{folder}.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if lock.seek(0, os.SEEK_END) == 0:
+            make(folder)
+            lock.write("made")
+    return folder
 
 
 def index_kind_at(prefix: Path) -> str:

@@ -1,6 +1,5 @@
 """Runs a case through both aligners."""
 
-import fcntl
 import itertools
 import shlex
 import shutil
@@ -11,7 +10,7 @@ from devtools.difftest.case import Case
 from devtools.difftest.genome import Genome
 from devtools.difftest.layout import Inputs, lay_out
 from devtools.outcome import first_difference, run_aligner
-from devtools.programs import bowtie_command, build_with_bowtie
+from devtools.programs import bowtie_command, build_with_bowtie, made_once
 from devtools.sequences import fasta_text
 
 
@@ -72,15 +71,10 @@ class Runner:
         return [*bowtie_command(kind), *shared], [program, *tuning, *arguments, *shared]
 
     def _index_folder(self, genome: Genome) -> Path:
-        """Builds the index, unless this or another process has."""
-        folder = self.work / f"genome-{genome.number}"
-        folder.mkdir(parents=True, exist_ok=True)
-        with folder.with_suffix(".lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if lock.seek(0, 2) == 0:
-                fasta = folder / "genome.fa"
-                fasta.write_text(fasta_text(genome.sequences))
-                rates = ("-o", genome.offset_rate, "-t", genome.ftab_length)
-                build_with_bowtie(fasta, folder / "genome", genome.index_kind, *rates)
-                lock.write("built")
-        return folder
+        def build(folder: Path) -> None:
+            fasta = folder / "genome.fa"
+            fasta.write_text(fasta_text(genome.sequences))
+            rates = ("-o", genome.offset_rate, "-t", genome.ftab_length)
+            build_with_bowtie(fasta, folder / "genome", genome.index_kind, *rates)
+
+        return made_once(self.work / f"genome-{genome.number}", build)

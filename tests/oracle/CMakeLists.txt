@@ -1,0 +1,20 @@
+# Side-by-side tests with Bowtie: each module once for each back end.
+file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+foreach(path IN LISTS modules)
+  get_filename_component(module ${path} NAME_WE)
+  string(REPLACE test_ "" topic ${module})
+  foreach(device cpu gpu)
+    set(name oracle.${device}.${topic})
+    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run
+                                  --device ${device} --jobs 1 ${module})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT GPUALIGN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} SKIP_RETURN_CODE 77)
+    if(device STREQUAL gpu)
+      set_property(TEST ${name} APPEND PROPERTY LABELS gpu)
+      set_property(TEST ${name} PROPERTY RESOURCE_LOCK gpu)
+    endif()
+    if(topic STREQUAL many_hits)
+      set_property(TEST ${name} APPEND PROPERTY LABELS heavy)
+    endif()
+  endforeach()
+endforeach()
