@@ -66,8 +66,8 @@ Checksum parse_gzip_trailer(std::string_view bytes) {
   return {.crc = little_endian(bytes, 0, 4), .length = little_endian(bytes, 4, 4)};
 }
 
-std::uint32_t crc_of(std::string_view bytes) {
-  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+std::uint32_t crc_of(std::string_view bytes, std::uint32_t crc) {
+  return crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 }  // namespace gpualign::inflate

@@ -31,6 +31,7 @@ inline constexpr std::size_t kTrailerBytes = 8;
 // `bytes` holds at least kTrailerBytes.
 [[nodiscard]] Checksum parse_gzip_trailer(std::string_view bytes);
 
-[[nodiscard]] std::uint32_t crc_of(std::string_view bytes);
+// `crc` is that of whatever precedes `bytes`.
+[[nodiscard]] std::uint32_t crc_of(std::string_view bytes, std::uint32_t crc = 0);
 
 }  // namespace gpualign::inflate

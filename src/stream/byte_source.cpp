@@ -1,5 +1,6 @@
 #include "gpualign/byte_source.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "stream/codecs.hpp"
@@ -13,12 +14,15 @@ namespace gpualign {
 namespace stream {
 namespace {
 
+// More would outrun the one thread that copies their output.
+constexpr unsigned kMostThreads = 16;
+
 std::unique_ptr<Stream> open_stream(InputFile& file, unsigned threads) {
   const Format format = sniff_format(file);
   std::unique_ptr<Codec> codec;
   switch (format) {
     case Format::kPlain: return open_plain(file, threads);
-    case Format::kGzip: return open_gzip(file, threads);
+    case Format::kGzip: return open_gzip(file, {.parallel = {.threads = threads}});
     case Format::kBzip2: codec = make_bzip2_codec(); break;
     case Format::kXz: codec = make_xz_codec(); break;
     case Format::kZstd: codec = make_zstd_codec(); break;
@@ -28,7 +32,8 @@ std::unique_ptr<Stream> open_stream(InputFile& file, unsigned threads) {
 
 class FileSource final : public ByteSource {
  public:
-  FileSource(const std::string& path, unsigned threads) : file_(path), threads_(threads) {}
+  FileSource(const std::string& path, unsigned threads)
+      : file_(path), threads_(std::clamp(threads, 1U, kMostThreads)) {}
   ~FileSource() override { file_.interrupt(); }
 
   std::size_t read(std::span<char> destination) override {

@@ -36,8 +36,10 @@ class Codec {
 
 class CodecStream final : public Stream {
  public:
-  CodecStream(InputFile& file, Format format, std::unique_ptr<Codec> codec)
-      : file_(file), format_(format), codec_(std::move(codec)) {}
+  // `outcome` is kUnfinished for a codec that is already inside a member.
+  CodecStream(InputFile& file, Format format, std::unique_ptr<Codec> codec,
+              Outcome outcome = Outcome::kMemberEnded)
+      : file_(file), format_(format), codec_(std::move(codec)), outcome_(outcome) {}
 
   std::size_t read_some(std::span<char> destination) override;
 
@@ -47,7 +49,7 @@ class CodecStream final : public Stream {
   InputFile& file_;
   Format format_;
   std::unique_ptr<Codec> codec_;
-  Outcome outcome_ = Outcome::kMemberEnded;
+  Outcome outcome_;
 };
 
 }  // namespace gpualign::stream

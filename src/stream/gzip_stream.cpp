@@ -1,7 +1,7 @@
 #include "stream/gzip_stream.hpp"
 
-#include <algorithm>
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "inflate/gzip_header.hpp"
@@ -14,8 +14,6 @@ namespace {
 
 using inflate::GzipHeader;
 
-// More would outrun the one thread that copies their output.
-constexpr unsigned kMostInflaters = 16;
 constexpr std::size_t kMostBgzfContentBytes = 64 << 10;
 
 GzipHeader peek_header(InputFile& file) {
@@ -44,6 +42,13 @@ class GzipCodec final : public Codec {
     inflater_.begin_member();
     member_is_bgzf_ = header.bgzf_block_bytes > 0;
     ending_.latest_block_has_content = false;
+  }
+
+  void resume_member(InputFile& file, const inflate::ResumePoint& point) {
+    file.seek(point.bit / 8);
+    if (!file.fetch()) throw cut_error(file, Format::kGzip);
+    inflater_.resume_member(point, file.buffered().front());
+    file.consume(1);
   }
 
   Outcome decode(std::string_view& input, std::span<char>& output) override {
@@ -123,42 +128,67 @@ class BgzfBlocks final : public PieceMaker {
   BgzfEnding& ending_;
 };
 
-// A parallel stream for as far as it gets, then the serial one, which deals with whatever stopped
+// A parallel method for as far as it gets, then the serial one, which deals with whatever stopped
 // it: the end of the file, a fault, or a layout that does not suit.
 class GzipStream final : public Stream {
  public:
-  GzipStream(InputFile& file, unsigned threads) : file_(file), threads_(threads) {
-    ending_.file_is_bgzf = peek_header(file).bgzf_block_bytes > 0;
-    if (ending_.file_is_bgzf && threads > 1) {
-      parallel_ = make_piece_stream(std::make_unique<BgzfBlocks>(file, ending_), threads);
+  GzipStream(InputFile& file, const GzipTuning& tuning)
+      : file_(file), threads_(tuning.parallel.threads) {
+    const GzipHeader header = peek_header(file);
+    ending_.file_is_bgzf = header.bgzf_block_bytes > 0;
+    if (ending_.file_is_bgzf) {
+      if (threads_ == 1) return;
+      blocks_ = make_piece_stream(std::make_unique<BgzfBlocks>(file, ending_), threads_);
+    } else if (header.status == GzipHeader::Status::kValid && file.is_regular() &&
+               file.size() >= tuning.least_file_bytes && threads_ >= tuning.least_threads) {
+      chunks_.emplace(inflate::StoredFile{file.size(), std::bind_front(&InputFile::read_at, &file)},
+                      header.bytes, tuning.parallel);
     }
   }
 
   std::size_t read_some(std::span<char> destination) override {
-    if (parallel_) {
-      if (const std::size_t count = parallel_->read_some(destination); count > 0) return count;
-      parallel_.reset();
-    }
     if (!serial_) {
-      auto codec = std::make_unique<GzipCodec>(ending_);
-      serial_ = read_ahead(std::make_unique<CodecStream>(file_, Format::kGzip, std::move(codec)),
-                           threads_);
+      if (const std::size_t count = read_parallel(destination); count > 0) return count;
+      serial_ = read_ahead(hand_over(), threads_);
     }
     return serial_->read_some(destination);
   }
 
  private:
+  std::size_t read_parallel(std::span<char> destination) {
+    if (blocks_) return blocks_->read_some(destination);
+    if (!chunks_) return 0;
+    try {
+      const std::size_t count = chunks_->read_some(destination);
+      file_.seek(chunks_->stored_bytes_read());
+      return count;
+    } catch (const inflate::WrongChecksum&) {
+      throw corruption_error(file_, Format::kGzip, Outcome::kWrongChecksum);
+    }
+  }
+
+  std::unique_ptr<Stream> hand_over() {
+    blocks_.reset();
+    auto codec = std::make_unique<GzipCodec>(ending_);
+    if (!chunks_) return std::make_unique<CodecStream>(file_, Format::kGzip, std::move(codec));
+    codec->resume_member(file_, chunks_->resume_point());
+    chunks_.reset();
+    return std::make_unique<CodecStream>(file_, Format::kGzip, std::move(codec),
+                                         Outcome::kUnfinished);
+  }
+
   InputFile& file_;
   unsigned threads_;
   BgzfEnding ending_;
-  std::unique_ptr<Stream> parallel_;
+  std::unique_ptr<Stream> blocks_;
+  std::optional<inflate::ParallelInflater> chunks_;
   std::unique_ptr<Stream> serial_;
 };
 
 }  // namespace
 
-std::unique_ptr<Stream> open_gzip(InputFile& file, unsigned threads) {
-  return std::make_unique<GzipStream>(file, std::min(threads, kMostInflaters));
+std::unique_ptr<Stream> open_gzip(InputFile& file, const GzipTuning& tuning) {
+  return std::make_unique<GzipStream>(file, tuning);
 }
 
 }  // namespace gpualign::stream
