@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 #include <string>
 
 #include "gpualign/byte_buffer.hpp"
@@ -14,9 +13,7 @@ using std::to_string;
 
 class FastaWriter {
  public:
-  FastaWriter(OutputFile& out, std::uint64_t line_width)
-      : out_(out),
-        line_width_(line_width > 0 ? line_width : std::numeric_limits<std::uint64_t>::max()) {}
+  FastaWriter(OutputFile& out, std::uint64_t line_width) : out_(out), line_width_(line_width) {}
 
   void header(const std::string& name) {
     end_line();

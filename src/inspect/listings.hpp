@@ -17,7 +17,7 @@ void print_summary(OutputFile& out, const IndexFiles& index);
 // opened with its mirror and its text.
 void print_long_summary(OutputFile& out, const IndexFiles& index, const IndexFile& gap_records);
 
-// `text` is packed. A `line_width` of 0 puts each sequence on one line.
+// `text` is packed. `line_width` is at least 1.
 void print_fasta(OutputFile& out, const IndexFiles& index, std::string_view text,
                  std::uint64_t line_width);
 

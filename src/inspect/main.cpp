@@ -1,5 +1,7 @@
 // gpualign-inspect: prints an index's sequences, names or summary.
+#include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -36,7 +38,7 @@ std::optional<InspectOptions> parse_options(int argc, const char* const* argv) {
   InspectOptions options;
   CommandLine line({"gpualign-inspect", "bowtie-inspect", "bowtie-inspect"}, kIntroduction);
   line.group("Options");
-  line.number("-a,--across", options.line_width, "bases per line; 0: no limit (default 60)", -1);
+  line.number("-a,--across", options.line_width, "bases per line (default 60)", -1);
   line.flag("-n,--names", options.names, "print only the sequences' names");
   line.flag("-s,--summary", options.summary, "print the index's settings, names and lengths");
   line.flag("--extra", options.long_summary, "with -s, add the flags and the gap records");
@@ -55,6 +57,12 @@ std::optional<InspectOptions> parse_options(int argc, const char* const* argv) {
   return options;
 }
 
+// Asked for no limit, bowtie-inspect still breaks lines at 60,000 bases, except under -e.
+std::uint64_t line_width(const InspectOptions& options) {
+  if (options.line_width > 0) return options.line_width;
+  return options.from_bwt ? std::numeric_limits<std::uint64_t>::max() : 60'000;
+}
+
 void inspect(const InspectOptions& options) {
   const IndexLocation location = locate_index(options.prefix, options.large_index);
   OutputFile out("");
@@ -68,8 +76,7 @@ void inspect(const InspectOptions& options) {
   } else {
     const bool stored = !options.from_bwt && std::filesystem::exists(location.path("4"));
     const IndexFiles index = open_index(location, {.text = stored});
-    print_fasta(out, index, load_text(index, usable_cores()).view(),
-                options.line_width > 0 ? options.line_width : 0);
+    print_fasta(out, index, load_text(index, usable_cores()).view(), line_width(options));
   }
   out.commit();
 }

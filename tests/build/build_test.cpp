@@ -181,7 +181,7 @@ TEST(GpuSorter, KeepsWithinAMemoryCap) {
   const std::string unique = random_bases(1'200'000, 7);
   check_gpu(*gpu, unique + unique, observer);
   EXPECT_TRUE(short_of_memory);
-  EXPECT_THROW(check_gpu(*gpu, std::string(10'000'000, 'C')), MemoryError);
+  EXPECT_THROW(check_gpu(*gpu, random_bases(10'000'000, 9)), MemoryError);
 }
 
 // Sorts on the CPU, and throws a Fault when `sorts` are used up.
