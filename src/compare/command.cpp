@@ -80,7 +80,7 @@ int parse_and_compare(int argc, const char* const* argv, std::ostream& out) {
   app.add_option("-n,--examples", request.examples, "Show up to this many reads that do not agree")
       ->check(CLI::Range(0, 1'000'000))
       ->capture_default_str();
-  app.add_option("-p,--threads", request.threads, "Threads (default: all cores)")
+  app.add_option("-p,--threads", request.threads, "Threads for sorting (default: all cores)")
       ->check(CLI::Range(1, 1024));
   try {
     app.parse(argc, argv);

@@ -57,10 +57,8 @@ class Comparer {
     Verdict verdict;
   };
 
-  [[nodiscard]] unsigned threads_per_file() const { return request_.threads / 2; }
-
   Header load(std::size_t side) {
-    SamLines file(request_.paths[side], threads_per_file());
+    SamLines file(request_.paths[side]);
     std::uint64_t records = 0;
     for (; const auto line = file.next(); ++records) tables_[side].add(digest_of(*line));
     result_.records[side] = records;
@@ -101,7 +99,7 @@ class Comparer {
       result_.examples_incomplete = true;
       return;
     }
-    SamLines file(request_.paths[side], threads_per_file());
+    SamLines file(request_.paths[side]);
     for (auto line = file.next(); line && !finished(); line = file.next()) {
       const Digest digest = digest_of(*line);
       if (!suspects_[digest.name % kSuspectSlots]) continue;

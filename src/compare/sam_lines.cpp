@@ -34,10 +34,8 @@ bool has_mandatory_fields(std::string_view line) {
 
 }  // namespace
 
-SamLines::SamLines(const std::string& path, unsigned threads)
-    : label_(path == "-" ? "standard input" : path) {
+SamLines::SamLines(const std::string& path) : label_(path == "-" ? "standard input" : path) {
   open(path);
-  constexpr int kBlocksPerThread = 64;
   if (bgzf_compression(file_.get()) == bgzf && bgzf_check_EOF(file_.get()) == 0) {
     refuse("the file is cut short: its end marker is missing");
   }
@@ -45,13 +43,7 @@ SamLines::SamLines(const std::string& path, unsigned threads)
   if (first_byte < 0) first_byte == kEndOfFile ? refuse("the file is empty") : refuse_damage();
   const std::string_view first_block(static_cast<const char*>(file_->uncompressed_block),
                                      file_->block_length);
-  if (!first_block.starts_with("BAM\1")) {
-    read_text_header();
-    return;
-  }
-  read_bam_header();
-  // If threads cannot be had, reading goes on without them.
-  if (threads > 1) bgzf_mt(file_.get(), static_cast<int>(threads), kBlocksPerThread);
+  first_block.starts_with("BAM\1") ? read_bam_header() : read_text_header();
 }
 
 std::optional<std::string_view> SamLines::next() {

@@ -18,7 +18,7 @@ namespace gpualign::compare {
 class SamLines {
  public:
   // Reads the header. This and `next` throw InputError.
-  SamLines(const std::string& path, unsigned threads);
+  explicit SamLines(const std::string& path);
 
   // Without @PG lines.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
