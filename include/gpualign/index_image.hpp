@@ -12,6 +12,22 @@
 
 namespace gpualign {
 
+// The fragments in host memory, with a table that finds them by text offset.
+class FragmentTable {
+ public:
+  explicit FragmentTable(const IndexFiles& files);
+  FragmentTable(const FragmentTable&) = delete;
+  FragmentTable& operator=(const FragmentTable&) = delete;
+
+  [[nodiscard]] const search::FragmentView& view() const { return view_; }
+  [[nodiscard]] std::size_t bucket_count() const { return buckets_.size(); }
+
+ private:
+  std::vector<Fragment> entries_;
+  std::vector<std::uint32_t> buckets_;
+  search::FragmentView view_;
+};
+
 class IndexImage {
  public:
   // A multiple of every kind's group of BWT blocks, and small enough to stay in a core's cache.
@@ -27,6 +43,7 @@ class IndexImage {
   explicit IndexImage(const IndexFiles& files);
 
   [[nodiscard]] const IndexFiles& files() const { return files_; }
+  [[nodiscard]] const search::FragmentView& fragments() const { return fragments_.view(); }
   [[nodiscard]] std::uint64_t bytes() const;
 
   // Throws InputError if the tables turn out damaged or mismatched. The view has no k-mer tables.
@@ -35,6 +52,7 @@ class IndexImage {
 
  private:
   const IndexFiles& files_;
+  FragmentTable fragments_;
 };
 
 // The image in host memory.

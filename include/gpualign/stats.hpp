@@ -33,10 +33,20 @@ struct ReadCounts {
 struct StageSeconds {
   double read = 0;
   double parse = 0;
-  double submit = 0;  // packing and upload
-  double search = 0;  // on worker threads: the CPU back end's search, or a GPU's download
+  double submit = 0;   // packing, then the upload to a GPU or the CPU back end's search
+  double collect = 0;  // fetching results from the back end
   double format = 0;
   double write = 0;
+
+  StageSeconds& operator+=(const StageSeconds& other) {
+    read += other.read;
+    parse += other.parse;
+    submit += other.submit;
+    collect += other.collect;
+    format += other.format;
+    write += other.write;
+    return *this;
+  }
 };
 
 // One sample's run.

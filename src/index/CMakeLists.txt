@@ -1,4 +1,4 @@
 gpualign_part(index
-  SOURCES bwt_reader.cpp cross_check.cpp host_index.cpp index_file.cpp index_image.cpp
+  SOURCES bwt_reader.cpp cross_check.cpp fragment_table.cpp host_index.cpp index_file.cpp index_image.cpp
           locate_index.cpp open_index.cpp
   LINK gpualign_util)

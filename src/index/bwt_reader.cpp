@@ -103,7 +103,7 @@ class GroupConverter {
       if (i == 0) start_counts();
       convert_group();
     }
-    put_block(0, 0);  // past the file's end if the rows fill its last group exactly
+    if (row_ == half_.text_length + 1) put_block(0, 0);  // the rows fill the last group exactly
     return first_next_rows_;
   }
 

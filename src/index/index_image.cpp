@@ -19,16 +19,13 @@ using search::u64;
 // Lays the tables out, notes how each piece is made, and points a view at them.
 class TableList {
  public:
-  TableList(const IndexFiles& files, IndexImage::Allocate allocate)
-      : files_(files), allocate_(std::move(allocate)) {
+  TableList(const IndexFiles& files, const FragmentTable& fragments, IndexImage::Allocate allocate)
+      : files_(files), fragments_(fragments), allocate_(std::move(allocate)) {
     view_.text_length = files.text_length();
     view_.ftab_chars = files.forward.ftab_chars;
     view_.large = files.layout.large;
     add_half(files.forward, view_.halves[0]);
-    if (files.mirror) {
-      add_half(*files.mirror, view_.halves[1]);
-      view_.whole_mirror = files.mirror->whole_mirror;
-    }
+    if (files.mirror) add_half(*files.mirror, view_.halves[1]);
     if (files.text) add_text(*files.text);
     add_fragments();
   }
@@ -134,25 +131,19 @@ class TableList {
   }
 
   void add_fragments() {
-    const std::vector<Fragment>& fragments = files_.fragments;
-    view_.fragments = add_entries<Fragment>(fragments.size() + 1, [&](u64 i) {
-      return i < fragments.size() ? fragments[i]
-                                  : Fragment{view_.text_length, search::Place::kNowhere, 0};
-    });
-    // Two to four buckets a fragment, so that a look-up rarely has to search.
-    while (view_.text_length >> view_.bucket_shift > 4 * fragments.size()) ++view_.bucket_shift;
-    view_.fragment_buckets =
-        add_entries<u32>((view_.text_length >> view_.bucket_shift) + 2, [&](u64 i) {
-          const auto after = std::ranges::upper_bound(fragments, i << view_.bucket_shift, {},
-                                                      &Fragment::text_start);
-          return static_cast<u32>(after - fragments.begin() - 1);
-        });
+    const search::FragmentView host = fragments_.view();
+    view_.fragments = host;
+    view_.fragments.entries =
+        add_entries<Fragment>(host.count + u64{1}, [host](u64 i) { return host.entries[i]; });
+    view_.fragments.buckets =
+        add_entries<u32>(fragments_.bucket_count(), [host](u64 i) { return host.buckets[i]; });
     view_.reference_lengths = add_entries<u32>(files_.references.size(), [this](u64 i) {
       return static_cast<u32>(files_.references[i].length);
     });
   }
 
   const IndexFiles& files_;
+  const FragmentTable& fragments_;
   IndexImage::Allocate allocate_;
   search::IndexView view_;
   std::vector<Table> tables_;
@@ -162,11 +153,11 @@ class TableList {
 
 }  // namespace
 
-IndexImage::IndexImage(const IndexFiles& files) : files_(files) {}
+IndexImage::IndexImage(const IndexFiles& files) : files_(files), fragments_(files) {}
 
 u64 IndexImage::bytes() const {
   u64 total = 0;
-  const TableList sizing(files_, [&](std::size_t bytes) -> void* {
+  const TableList sizing(files_, fragments_, [&](std::size_t bytes) -> void* {
     total += bytes;
     return nullptr;
   });
@@ -175,7 +166,7 @@ u64 IndexImage::bytes() const {
 
 search::IndexView IndexImage::load(const Allocate& allocate, const Deliver& deliver,
                                    unsigned threads) const {
-  return TableList(files_, allocate).fill(deliver, threads);
+  return TableList(files_, fragments_, allocate).fill(deliver, threads);
 }
 
 }  // namespace gpualign

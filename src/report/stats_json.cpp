@@ -19,8 +19,8 @@ Json counts_json(const ReadCounts& counts) {
 }
 
 Json stages_json(const StageSeconds& stages) {
-  return {{"read", stages.read},     {"parse", stages.parse},   {"submit", stages.submit},
-          {"search", stages.search}, {"format", stages.format}, {"write", stages.write}};
+  return {{"read", stages.read},       {"parse", stages.parse},   {"submit", stages.submit},
+          {"collect", stages.collect}, {"format", stages.format}, {"write", stages.write}};
 }
 
 Json device_json(const DeviceStats& device) {

@@ -23,12 +23,7 @@ constexpr unsigned kMostSamplesAtOnce = 6;
 
 void add(RunResult& total, const RunResult& result) {
   total.counts += result.counts;
-  total.stages.read += result.stages.read;
-  total.stages.parse += result.stages.parse;
-  total.stages.submit += result.stages.submit;
-  total.stages.search += result.stages.search;
-  total.stages.format += result.stages.format;
-  total.stages.write += result.stages.write;
+  total.stages += result.stages;
   total.output_bytes += result.output_bytes;
 }
 

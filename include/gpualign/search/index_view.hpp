@@ -2,8 +2,7 @@
 // `Row` is u32 for .ebwt and .bt2, and u64 for the large kinds. Letters are A=0, C=1, G=2, T=3.
 #pragma once
 
-#include "gpualign/index_format.hpp"
-#include "gpualign/search/bits.hpp"
+#include "gpualign/search/fragment_view.hpp"
 
 namespace gpualign::search {
 
@@ -130,48 +129,15 @@ struct BwtView {
   }
 };
 
-// Where a string lies in the references.
-struct Place {
-  static constexpr u32 kNowhere = ~u32{0};
-
-  u32 fragment;  // kNowhere if it straddles two
-  u32 position;  // within the fragment's reference
-};
-
 struct IndexView {
   BwtView halves[2];  // forward, mirror
   u64 text_length = 0;
-  const u32* text = nullptr;              // packed; only for pairs
-  const Fragment* fragments = nullptr;    // one more than there are: the last starts at text_length
-  const u32* fragment_buckets = nullptr;  // the fragment at every 2^bucket_shift-th text offset
+  const u32* text = nullptr;  // packed; only for pairs
   const u32* reference_lengths = nullptr;
-  u32 bucket_shift = 0;
+  FragmentView fragments;
   u32 kmer_length = 0;
   u32 ftab_chars = 0;  // Bowtie's own table is not loaded, but its depth shows in the output
-  bool whole_mirror = false;
   bool large = false;
-
-  // Places `length` letters that were found at `offset`, below text_length, of either text.
-  [[nodiscard]] GPUALIGN_HD Place place(u64 offset, u32 length, bool mirror) const {
-    if (offset + length > text_length) return {Place::kNowhere, 0};
-    if (mirror && whole_mirror) offset = text_length - offset - length;
-    u32 first = fragment_buckets[offset >> bucket_shift];
-    u32 last = fragment_buckets[(offset >> bucket_shift) + 1];
-    while (first < last) {
-      const u32 middle = last - (last - first) / 2;
-      if (fragments[middle].text_start <= offset) {
-        first = middle;
-      } else {
-        last = middle - 1;
-      }
-    }
-    const Fragment fragment = fragments[first];
-    const u64 end = fragments[first + 1].text_start;
-    if (offset + length > end) return {Place::kNowhere, 0};
-    const u64 within =
-        mirror && !whole_mirror ? end - offset - length : offset - fragment.text_start;
-    return {first, fragment.reference_start + static_cast<u32>(within)};
-  }
 
   // Fills the four entries of the table for `length` that extend the string `shorter`.
   template <typename Row>

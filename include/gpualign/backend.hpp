@@ -1,0 +1,99 @@
+// A back end holds the index and schedules the search. It decides nothing about the result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "gpualign/byte_buffer.hpp"
+#include "gpualign/index_image.hpp"
+#include "gpualign/reads.hpp"
+#include "gpualign/search/plan.hpp"
+#include "gpualign/search/result_format.hpp"
+#include "gpualign/stats.hpp"
+
+namespace gpualign {
+
+// Consecutive reads or pairs of a parsed batch.
+struct ReadSpan {
+  const ReadBatch* batch;
+  std::size_t first;
+  std::size_t count;
+};
+
+// A ReadResult for each read of a job, followed by the words that they point into.
+class SearchResults {
+ public:
+  // Gives the memory to fill.
+  char* prepare(std::size_t reads, std::size_t words) {
+    reads_ = reads;
+    bytes_.clear();
+    bytes_.resize(reads * sizeof(search::ReadResult) + words * sizeof(std::uint32_t));
+    return bytes_.data();
+  }
+
+  [[nodiscard]] std::size_t size_bytes() const { return bytes_.size(); }
+  [[nodiscard]] std::span<const search::ReadResult> reads() const {
+    return {reinterpret_cast<const search::ReadResult*>(bytes_.data()), reads_};
+  }
+  [[nodiscard]] std::span<const std::uint32_t> words_of(const search::ReadResult& read) const {
+    const char* words = bytes_.data() + reads_ * sizeof(search::ReadResult);
+    return {reinterpret_cast<const std::uint32_t*>(words) + read.first_word, read.words};
+  }
+
+ private:
+  ByteBuffer bytes_;
+  std::size_t reads_ = 0;
+};
+
+// May be dropped unfinished.
+class SearchJob {
+ public:
+  virtual ~SearchJob() = default;
+  virtual void wait() = 0;
+  // Once, after `wait`.
+  virtual void collect(SearchResults& results) = 0;
+};
+
+// What a back end has room for, over all who use it.
+struct BackendLimits {
+  std::size_t jobs;          // submitted and not yet dropped
+  std::size_t result_words;  // of one job, unless a single read needs more
+};
+
+// Every member may be called from any thread.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual BackendLimits limits() const = 0;
+
+  // The plans given to one back end differ only in their engine, as between single and paired
+  // samples. Results that do not fit in `result_words` are marked kNoRoom, with their size.
+  [[nodiscard]] virtual std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan,
+                                                          ReadSpan reads,
+                                                          std::size_t result_words) = 0;
+
+  // A row that a damaged index cannot place gets the text's length.
+  virtual void locate(std::span<search::RowQuery> rows) = 0;
+
+  [[nodiscard]] virtual std::vector<DeviceStats> stats() const = 0;
+};
+
+struct BackendSetup {
+  const IndexImage& index;
+  const SearchOptions& search;
+  unsigned threads;
+  std::uint64_t expected_reads;  // a rough guess, to judge which tables will repay their making
+};
+
+[[nodiscard]] std::unique_ptr<Backend> make_cpu_backend(const BackendSetup& setup);
+
+// Throws MemoryError, saying how much is needed, if a card is too small.
+[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& setup,
+                                                        const DeviceOptions& options,
+                                                        const std::vector<int>& ordinals);
+
+}  // namespace gpualign

@@ -1,0 +1,186 @@
+// The best-first engine: single reads under --best, -M or -v 3 and, with kWithPairs, pairs.
+// depth_first.hpp says how an engine is driven.
+#pragma once
+
+#include "gpualign/search/mate_scan.hpp"
+#include "gpualign/search/mate_turns.hpp"
+#include "gpualign/search/range_source.hpp"
+
+namespace gpualign::search {
+
+template <typename Row, bool kWithPairs>
+class BestFirstSearch {
+ public:
+  Workspace<Row> work;
+
+  GPUALIGN_HD void start(const Context& context, PackedRead read, Arena arena) {
+    const SearchPlan& plan = context.plan;
+    work.start(read, arena);
+    turn_.start_read(plan.backtrack_limit);
+    emission_random_ = Random(read.random_seed());
+    best_stratum_ = kUnlimited;
+    mate_turns_ = 0;
+    phase_ = Phase::kCreateSource;
+    u32 shorter = read.length();
+    if (paired()) {
+      const u32 mate_length = read.mate(1).length();
+      shorter = lesser(shorter, mate_length);
+      work.finished = plan.pairs.max_span <= greater(read.length(), mate_length);
+      scan_.known = {};
+      anchors_left_ = plan.pairs.anchor_limit;
+      orientation_ = 0;
+      if (!plan.pairs.together) phase_ = Phase::kNextOrientation;
+    }
+    if (shorter < plan.min_length) work.finished = true;
+  }
+
+  // The phases stand in the order in which they follow each other, so that one call usually gets
+  // from the end of a walk to the start of the next.
+  GPUALIGN_HD void think(const Context& context) {
+    if (kWithPairs && phase_ == Phase::kNextOrientation) next_orientation(context);
+    if (phase_ == Phase::kCreateSource && !work.ended()) create_source(context);
+    if (work.ended()) return;
+    turn_.after_walk(context, work);
+    if (work.ended()) return;
+    if (phase_ == Phase::kInTurn && !turn_.running()) end_turn(context);
+    if (phase_ == Phase::kLocated) take_place(context);
+    if (kWithPairs && phase_ == Phase::kScanning) scan(context);
+    if (work.ended()) return;
+    if (phase_ == Phase::kNextRow) {
+      phase_ = work.locate_next_row(context) ? Phase::kLocated : Phase::kNextTurn;
+    }
+    if (phase_ == Phase::kNextTurn) next_turn(context);
+    turn_.start_walk(context, work);
+  }
+
+ private:
+  enum class Phase : u32 {
+    kNextOrientation,
+    kCreateSource,
+    kInTurn,
+    kLocated,
+    kScanning,
+    kNextRow,
+    kNextTurn
+  };
+
+  [[nodiscard]] GPUALIGN_HD bool paired() const {
+    return kWithPairs && work.read.has(PackedRead::kHasMate);
+  }
+  [[nodiscard]] GPUALIGN_HD bool mates_take_turns() const { return kWithPairs && mate_turns_ != 0; }
+  [[nodiscard]] GPUALIGN_HD MateTurns<Row>& mate_turns() const {
+    return work.arena.template at<MateTurns<Row>>(mate_turns_);
+  }
+
+  // The budget and the emission stream run on through both orientations; all else starts afresh.
+  GPUALIGN_HD void next_orientation(const Context& context) {
+    const PairPlan& plan = context.plan.pairs;
+    if (mates_take_turns()) ++orientation_;
+    while (orientation_ < 2 && (plan.orientations >> orientation_ & 1) == 0) ++orientation_;
+    if (orientation_ == 2) {
+      work.finished = true;
+      return;
+    }
+    work.arena.release_from(Arena::kFirstOffset);
+    scan_.known = {};
+    anchors_left_ = plan.anchor_limit;
+    mate_turns_ = work.arena.allocate(sizeof(MateTurns<Row>));
+    if (mate_turns_ != 0) mate_turns() = {};
+    phase_ = Phase::kCreateSource;
+  }
+
+  GPUALIGN_HD void create_source(const Context& context) {
+    const PairPlan& pairs = context.plan.pairs;
+    const u32 side = mates_take_turns() && mate_turns().sources[0] != 0 ? 1 : 0;
+    source_ =
+        turn_.create(context, work, paired() ? pairs.lanes : context.plan.single, [&](Pass pass) {
+          return !mates_take_turns() ||
+                 (pass.mate == (side ^ orientation_) &&
+                  pairs.orientation_of(pass.mate, pass.reverse) == orientation_);
+        });
+    if (mates_take_turns()) mate_turns().sources[side] = source_;
+    phase_ = Phase::kInTurn;
+  }
+
+  GPUALIGN_HD void next_turn(const Context& context) {
+    if (mates_take_turns()) {
+      MateTurns<Row>& mates = mate_turns();
+      if (mates.aside_is_next != 0) {
+        mates.aside_is_next = 0;
+        work.found = mates.aside;
+        return begin_range();
+      }
+      phase_ = Phase::kCreateSource;
+      if (mates.sources[1] == 0) return;
+      phase_ = Phase::kNextOrientation;
+      source_ = mates.choose(work.arena);
+      if (source_ == 0) return;
+    } else {
+      const auto& source = work.arena.template at<RangeSource<Row>>(source_);
+      const bool mate_ruled_out = paired() && source.holding == 0 &&
+                                  (source.unfinished[0] == 0 || source.unfinished[1] == 0);
+      work.finished = source.finished() || mate_ruled_out ||
+                      (context.plan.strata && source.scheduler.key / kStratumCost > best_stratum_);
+      if (work.finished) return;
+    }
+    turn_.begin(work, source_);
+    phase_ = Phase::kInTurn;
+  }
+
+  GPUALIGN_HD void end_turn(const Context& context) {
+    phase_ = Phase::kNextTurn;
+    if (!turn_.yielded()) return;
+    if (mates_take_turns()) {
+      using Verdict = typename MateTurns<Row>::Verdict;
+      const Verdict verdict = mate_turns().take(context.plan, work.found);
+      if (verdict == Verdict::kEndOrientation) phase_ = Phase::kNextOrientation;
+      if (verdict != Verdict::kEmit) return;
+    }
+    begin_range();
+  }
+
+  GPUALIGN_HD void begin_range() {
+    work.begin_range(emission_random_.draw());
+    phase_ = Phase::kNextRow;
+  }
+
+  GPUALIGN_HD void take_place(const Context& context) {
+    const Place place = work.located_place(context);
+    phase_ = Phase::kNextRow;
+    if (place.fragment == Place::kNowhere) return;
+    if (paired()) {
+      scan_.begin(context, work, place);
+      phase_ = Phase::kScanning;
+    } else {
+      work.add_hit(context, place);
+      best_stratum_ = lesser(best_stratum_, work.found.stratum);
+    }
+  }
+
+  GPUALIGN_HD void scan(const Context& context) {
+    using Progress = typename MateScan<Row>::Progress;
+    const Progress progress = scan_.advance(context, work);
+    if (progress == Progress::kScanning) return;
+    if (progress == Progress::kPaired) best_stratum_ = lesser(best_stratum_, scan_.paired_stratum);
+    phase_ = Phase::kNextRow;
+    if (anchors_left_ == kUnlimited || --anchors_left_ > 0) return;
+    if (mates_take_turns()) {
+      phase_ = Phase::kNextOrientation;
+    } else {
+      work.finished = true;
+    }
+  }
+
+  Phase phase_ = Phase::kCreateSource;
+  SourceTurn<Row> turn_;
+  u32 source_ = 0;
+  Random emission_random_;
+  u32 best_stratum_ = 0;
+
+  MateScan<Row> scan_;
+  u32 mate_turns_ = 0;  // 0 with --best
+  u32 orientation_ = 0;
+  u32 anchors_left_ = 0;
+};
+
+}  // namespace gpualign::search

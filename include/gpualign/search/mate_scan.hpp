@@ -1,0 +1,251 @@
+// Looks for the other mate directly in the text, near an anchor.
+#pragma once
+
+#include "gpualign/search/workspace.hpp"
+
+namespace gpualign::search {
+
+// The pairs that a read has found, as a digital search tree in the arena.
+class PairSet {
+ public:
+  struct Key {
+    u32 reference;
+    u32 upstream;
+    u32 downstream;
+    u32 orientation;
+  };
+
+  // False if the pair is known, and on overflow.
+  GPUALIGN_HD bool insert(Arena& arena, Key key) {
+    u32 path = (key.upstream * 0x9e3779b1 + key.downstream) * 0x85ebca6b + key.reference;
+    u32 link = 0;  // the offset of the null link reached; 0 for the root
+    for (u32 offset = root_; offset != 0; path = path * 1664525 + 1013904223) {
+      const Key other = arena.at<Key>(offset);
+      if (other.reference == key.reference && other.upstream == key.upstream &&
+          other.downstream == key.downstream && other.orientation == key.orientation) {
+        return false;
+      }
+      link = offset + sizeof(Key) + (path >> 31) * sizeof(u32);
+      offset = arena.at<u32>(link);
+    }
+    const u32 offset = arena.allocate(sizeof(Entry));
+    if (offset == 0) return false;
+    arena.at<Entry>(offset) = {key, {0, 0}};
+    if (link == 0) {
+      root_ = offset;
+    } else {
+      arena.at<u32>(link) = offset;
+    }
+    return true;
+  }
+
+ private:
+  struct Entry {
+    Key key;
+    u32 children[2];
+  };
+
+  u32 root_ = 0;
+};
+
+template <typename Row>
+class MateScan {
+ public:
+  PairSet known;
+  u32 paired_stratum = 0;  // after a pair: the lower of its mates'
+
+  enum class Progress : u32 { kScanning, kNothing, kPaired };
+
+  // The anchor is a place of work.found.
+  GPUALIGN_HD void begin(const Context& context, const Workspace<Row>& work, Place anchor) {
+    const PairPlan& plan = context.plan.pairs;
+    const Pass pass = work.found.pass;
+    const PackedRead mate = other_mate(work);
+    anchor_position_ = anchor.position;
+    fragment_ = anchor.fragment;
+    reference_ = context.index.fragments[fragment_].reference;
+    orientation_ = plan.orientation_of(pass.mate, pass.reverse);
+    reverse_ = plan.strand_of(1 - pass.mate, orientation_);
+
+    const Starts starts =
+        window(plan, anchor.position, work.found.length, mate.length(), anchor_is_upstream(work));
+    const i64 low = greater<i64>(starts.low, 0);
+    const i64 high =
+        lesser<i64>(starts.high, i64{context.index.reference_lengths[reference_]} - mate.length());
+    tried_ = 0;
+    count_ = high < low ? 0 : static_cast<u32>(high - low + 1);
+    middle_ = static_cast<u32>(low + (high - low) / 2);
+  }
+
+  // Starts are tried from the middle outwards, and the first that fits wins, not the best.
+  [[nodiscard]] GPUALIGN_HD Progress advance(const Context& context, Workspace<Row>& work) {
+    const IndexView& index = context.index;
+    const PackedRead mate = other_mate(work);
+    const u32 length = mate.length();
+    // Up to 16 letters of the seed, as the forward strand would show them, sift the starts.
+    const u32 sieve_length = lesser(context.plan.seed_of(length), u32{16});
+    const u32 sieve = reverse_ != 0 ? ~mate.letters_backwards(sieve_length) : mate.letters()[0];
+    const u32 sieve_offset = reverse_ != 0 ? length - sieve_length : 0;
+    const u32 sieve_mask = first_letters(sieve_length) & 0x55555555;
+
+    Stretch stretch = stretch_of(index, fragment_);
+    u32 start = 0;
+    u64 text_offset = 0;
+    bool promising = false;
+    for (u32 effort = 0; !promising && tried_ < count_ && effort < kInstalment; ++effort) {
+      start = tried_ % 2 != 0 ? middle_ + (tried_ + 1) / 2 : middle_ - tried_ / 2;
+      ++tried_;
+      if (start < stretch.start || start >= stretch.end) {
+        stretch = stretch_at(index, start);
+        effort += kInstalment / 8;
+      }
+      if (start < stretch.start || u64{start} + length > stretch.end) continue;
+      text_offset = stretch.text_start + (start - stretch.start);
+      const u32 unequal = letters_at(index.text, text_offset + sieve_offset) ^ sieve;
+      promising = popcount((unequal | unequal >> 1) & sieve_mask) <= context.plan.mismatches;
+    }
+    if (promising && try_start(context, work, start, text_offset)) return Progress::kPaired;
+    return tried_ < count_ ? Progress::kScanning : Progress::kNothing;
+  }
+
+ private:
+  static constexpr u32 kInstalment = 64;
+
+  struct Starts {
+    i64 low;
+    i64 high;
+  };
+
+  // A fragment in its reference's coordinates.
+  struct Stretch {
+    u64 text_start;
+    u32 start;
+    u32 end;
+  };
+
+  static GPUALIGN_HD PackedRead other_mate(const Workspace<Row>& work) {
+    return work.read.mate(1 - work.found.pass.mate);
+  }
+
+  [[nodiscard]] GPUALIGN_HD bool anchor_is_upstream(const Workspace<Row>& work) const {
+    return work.found.pass.mate == orientation_;
+  }
+
+  // Bowtie's bounds are not symmetric: a span of exactly -I is found only from the upstream
+  // anchor, and with --allow-contain a downstream anchor ignores -I.
+  static GPUALIGN_HD Starts window(const PairPlan& plan, i64 anchor, i64 anchor_length, i64 length,
+                                   bool anchor_upstream) {
+    if (anchor_upstream) {
+      const i64 clearance = plan.allow_contain ? 0 : 1 + greater<i64>(0, anchor_length - length);
+      return {anchor + greater<i64>(clearance, plan.min_span - length),
+              anchor + plan.max_span - length};
+    }
+    const i64 end = anchor + anchor_length;
+    if (plan.allow_contain) return {end - plan.max_span, end - length - (plan.together ? 1 : 0)};
+    return {end - plan.max_span,
+            lesser(anchor + lesser(anchor_length, length) - length, end - plan.min_span) - 1};
+  }
+
+  static GPUALIGN_HD Stretch stretch_of(const IndexView& index, u32 fragment) {
+    const Fragment own = index.fragments[fragment];
+    const u64 length = index.fragments[fragment + 1].text_start - own.text_start;
+    return {own.text_start, own.reference_start, own.reference_start + static_cast<u32>(length)};
+  }
+
+  // The reference's last fragment that starts at or before `position`, or else its first.
+  [[nodiscard]] GPUALIGN_HD Stretch stretch_at(const IndexView& index, u32 position) const {
+    // Fragments are at least a base long, so the one wanted is no further off than its position.
+    const u32 reach = greater(position, anchor_position_) - lesser(position, anchor_position_);
+    u32 first = fragment_ - lesser(fragment_, reach);
+    u32 last = fragment_ + lesser(index.fragments.count - 1 - fragment_, reach);
+    while (first < last) {
+      const u32 middle = last - (last - first) / 2;
+      const Fragment fragment = index.fragments[middle];
+      if (fragment.reference < reference_ ||
+          (fragment.reference == reference_ && fragment.reference_start <= position)) {
+        first = middle;
+      } else {
+        last = middle - 1;
+      }
+    }
+    return stretch_of(index, first + (index.fragments[first].reference < reference_ ? 1 : 0));
+  }
+
+  // Calls `take(offset, quality, text letter)` for each mismatch, from the 5' end, until it
+  // gives false. True if it never did.
+  template <typename Take>
+  GPUALIGN_HD bool for_each_mismatch(const IndexView& index, PackedRead mate, u64 text_offset,
+                                     const Take& take) const {
+    const u32 length = mate.length();
+    for (u32 base = 0; base < length; base += 16) {
+      const u32 count = lesser(length - base, u32{16});
+      const u32 text =
+          reverse_ != 0
+              ? reverse_letters(letters_at(index.text, text_offset + length - base - count)
+                                << 2 * (16 - count))
+              : letters_at(index.text, text_offset + base);
+      const u32 letters = mate.letters()[base / 16];
+      const u32 unequal = text ^ (reverse_ != 0 ? ~letters : letters);
+      u32 mismatches = (unequal | unequal >> 1) & 0x55555555 & first_letters(count);
+      for (u32 i = 0; mate.has(PackedRead::kHasN) && i < count; ++i) {
+        if ((mate.quality_byte(base + i) & PackedRead::kIsN) != 0) mismatches |= u32{1} << 2 * i;
+      }
+      for (; mismatches != 0; mismatches &= mismatches - 1) {
+        const u32 bit = floor_log2(mismatches & (0 - mismatches));
+        const u32 offset = base + bit / 2;
+        if (!take(offset, mate.quality_byte(offset) & ~PackedRead::kIsN, text >> bit & 3)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  // Records the pair if the mate aligns at `start` and the pair is new.
+  GPUALIGN_HD bool try_start(const Context& context, Workspace<Row>& work, u32 start,
+                             u64 text_offset) {
+    const SearchPlan& plan = context.plan;
+    const PackedRead mate = other_mate(work);
+    u32 stratum = 0;
+    u32 penalty = 0;
+    const auto within_limits = [&](u32 offset, u32 quality, u32 /*letter*/) {
+      stratum += offset < plan.seed_length ? 1 : 0;
+      penalty += plan.penalty(quality);
+      return stratum <= plan.mismatches && penalty <= plan.max_penalty;
+    };
+    if (!for_each_mismatch(context.index, mate, text_offset, within_limits)) return false;
+    const bool anchor_first = anchor_is_upstream(work);
+    if (!known.insert(work.arena, {reference_, anchor_first ? anchor_position_ : start,
+                                   anchor_first ? start : anchor_position_, orientation_})) {
+      return false;
+    }
+    paired_stratum = lesser(stratum, work.found.stratum);
+    const auto mate_edits = [&](const auto& take) {
+      for_each_mismatch(context.index, mate, text_offset, [&](u32 offset, u32, u32 letter) {
+        take(make_edit(offset, letter));
+        return true;
+      });
+    };
+    for (u32 side = 0; side < 2 && work.hits < plan.keep; ++side) {
+      if (anchor_first == (side == 0)) {
+        work.add_place(work.open_found_record(0), reference_, anchor_position_);
+      } else {
+        const u32 header = work.describe(reverse_, 1 - work.found.pass.mate, stratum);
+        work.add_place(work.open_record(header, mate_edits), reference_, start);
+      }
+    }
+    work.count_hit(plan);
+    return true;
+  }
+
+  u32 anchor_position_ = 0;
+  u32 fragment_ = 0;  // the anchor's
+  u32 reference_ = 0;
+  u32 orientation_ = 0;
+  u32 reverse_ = 0;  // the other mate's strand
+  u32 middle_ = 0;
+  u32 tried_ = 0;
+  u32 count_ = 0;
+};
+
+}  // namespace gpualign::search

@@ -1,0 +1,88 @@
+// A list of lanes in order of their keys, and the ranking that keeps it so.
+#pragma once
+
+#include "gpualign/search/arena.hpp"
+#include "gpualign/search/random.hpp"
+
+namespace gpualign::search {
+
+struct alignas(8) Slot {
+  static constexpr u32 kFinished = ~u32{0};
+
+  u32 lane;  // its offset
+  u32 key;   // or kFinished
+};
+
+struct alignas(Arena::kAlignment) Scheduler {
+  ArenaArray<Slot, 4> slots{};
+  u32 front = 0;  // earlier slots are dead
+  u32 key = 0;
+  Random random{};
+
+  [[nodiscard]] GPUALIGN_HD u32 lane_count() const { return slots.size() - front; }
+  [[nodiscard]] GPUALIGN_HD Slot& slot(const Arena& arena, u32 index) const {
+    return slots.at(arena, front + index);
+  }
+
+  // Does nothing on overflow.
+  GPUALIGN_HD void append(Arena& arena, Slot entry) {
+    if (lane_count() == 0) {
+      front = 0;
+      slots.resize(0);
+    }
+    if (!slots.make_room(arena)) return;
+    slots.at(arena, slots.size()) = entry;
+    slots.resize(slots.size() + 1);
+  }
+};
+
+// A selection sort that tosses a coin at every tie and deletes finished lanes. Any other sort
+// would leave the stream elsewhere. It is quadratic, so it works in instalments.
+class Ranking {
+ public:
+  GPUALIGN_HD void begin(const Scheduler& scheduler) { slot_ = rival_ = scheduler.front; }
+
+  // True when the list is sorted.
+  [[nodiscard]] GPUALIGN_HD bool advance(const Arena& arena, Scheduler& stored) {
+    Scheduler scheduler = stored;
+    const auto at = [&](u32 index) -> Slot& { return scheduler.slots.at(arena, index); };
+    const u32 end = scheduler.slots.size();
+    for (u32 effort = 0; slot_ < end && effort < kInstalment; ++effort) {
+      const Slot holder = at(slot_);
+      if (holder.key == Slot::kFinished) {
+        // Closing up from the front is cheap: only a short list loses any lane but its first.
+        for (u32 index = slot_; index > scheduler.front; --index) at(index) = at(index - 1);
+        ++scheduler.front;
+        rival_ = ++slot_;
+        continue;
+      }
+      if (rival_ == slot_) winner_ = rival_++;
+      Slot best = winner_ == slot_ ? holder : at(winner_);
+      for (; rival_ < end && effort < kInstalment; ++rival_, ++effort) {
+        const Slot rival = at(rival_);
+        if (rival.key < best.key || (rival.key == best.key && scheduler.random.toss())) {
+          best = rival;
+          winner_ = rival_;
+        }
+      }
+      if (rival_ < end) break;
+      if (winner_ != slot_) {
+        at(winner_) = holder;
+        at(slot_) = best;
+      }
+      rival_ = ++slot_;
+    }
+    stored.front = scheduler.front;
+    stored.random = scheduler.random;
+    return slot_ == end;
+  }
+
+ private:
+  static constexpr u32 kInstalment = 48;
+
+  u32 slot_ = 0;  // the one being filled
+  u32 rival_ = 0;
+  u32 winner_ = 0;
+};
+
+}  // namespace gpualign::search

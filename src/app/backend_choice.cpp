@@ -1,0 +1,75 @@
+#include "app/backend_choice.hpp"
+
+#include <cstdio>
+#include <filesystem>
+
+#include "gpualign/devices.hpp"
+#include "gpualign/error.hpp"
+
+namespace gpualign {
+namespace {
+
+// One core is through with a job of this size before CUDA has started, which takes 0.3 s.
+constexpr std::uint64_t kSmallInputBytes = std::uint64_t{512} << 10;
+constexpr std::uint64_t kSmallIndexBytes = std::uint64_t{128} << 20;
+
+constexpr std::uint64_t kGuessedPipeBytes = std::uint64_t{100} << 20;
+constexpr std::uint64_t kGuessedBytesPerRead = 60;  // between plain and compressed FASTQ
+
+std::uint64_t stored_bytes(const InputOptions& input) {
+  std::uint64_t total = 0;
+  for (const auto* list : {&input.reads, &input.mates}) {
+    for (const std::string& entry : *list) {
+      std::error_code not_a_file;
+      const std::uint64_t bytes = input.format == ReadFormat::kCommandLine
+                                      ? entry.size()
+                                      : std::filesystem::file_size(entry, not_a_file);
+      total += not_a_file ? kGuessedPipeBytes : bytes;
+    }
+  }
+  // -F makes a read at every step.
+  return input.format == ReadFormat::kWindows ? total * kGuessedBytesPerRead / input.window_step
+                                              : total;
+}
+
+}  // namespace
+
+BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Sample>& samples,
+                             const IndexImage& index)
+    : options_(options), index_(index), input_bytes_(stored_bytes(options.input)) {
+  for (const Sample& sample : samples) input_bytes_ += stored_bytes(sample.options.input);
+  const DeviceOptions::Kind kind = options.device.kind;
+  if (kind == DeviceOptions::Kind::kCpu) return;
+  if (kind == DeviceOptions::Kind::kAuto && input_bytes_ <= kSmallInputBytes &&
+      index.bytes() <= kSmallIndexBytes) {
+    explain_cpu("the job is too small to repay starting a GPU");
+    return;
+  }
+  try {
+    ordinals_ = select_gpus(options.device);
+  } catch (const GpuError& error) {
+    if (kind != DeviceOptions::Kind::kAuto) throw;
+    explain_cpu(error.what());
+  }
+}
+
+std::unique_ptr<Backend> BackendChoice::start() const {
+  const BackendSetup setup{index_, options_.search, options_.threads,
+                           input_bytes_ / kGuessedBytesPerRead};
+  try {
+    if (expects_gpu()) return make_gpu_backend(setup, options_.device, ordinals_);
+  } catch (const Error& error) {
+    if (options_.device.kind != DeviceOptions::Kind::kAuto ||
+        error.status() == ExitStatus::kBadInput) {
+      throw;
+    }
+    explain_cpu(error.what());
+  }
+  return make_cpu_backend(setup);
+}
+
+void BackendChoice::explain_cpu(const std::string& reason) const {
+  if (!options_.quiet) std::fprintf(stderr, "# using the CPU: %s\n", reason.c_str());
+}
+
+}  // namespace gpualign

@@ -1,0 +1,33 @@
+// Decides between the GPU and the CPU, and starts the back end.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "gpualign/backend.hpp"
+#include "gpualign/samples.hpp"
+
+namespace gpualign {
+
+class BackendChoice {
+ public:
+  // Under --device auto it says on stderr why, if it takes the CPU.
+  BackendChoice(const AlignOptions& options, const std::vector<Sample>& samples,
+                const IndexImage& index);
+
+  [[nodiscard]] bool expects_gpu() const { return !ordinals_.empty(); }
+
+  // Loads the index. Under --device auto a card that turns out too small gives way to the CPU.
+  [[nodiscard]] std::unique_ptr<Backend> start() const;
+
+ private:
+  void explain_cpu(const std::string& reason) const;
+
+  const AlignOptions& options_;
+  const IndexImage& index_;
+  std::uint64_t input_bytes_ = 0;
+  std::vector<int> ordinals_;
+};
+
+}  // namespace gpualign

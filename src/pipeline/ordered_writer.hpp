@@ -1,0 +1,52 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "gpualign/output.hpp"
+
+namespace gpualign {
+
+// Thrown at a thread that waits when the run has already failed elsewhere.
+struct Abandoned : std::exception {};
+
+// Takes pieces of output from many threads and writes them in the order of their batches. What
+// waits is bounded in bytes, but the oldest batch is never held up by younger ones.
+class OrderedWriter {
+ public:
+  // Takes the piece's content and leaves an empty piece.
+  void put(std::uint64_t batch, OutputPiece& piece, bool ends_batch);
+
+  // The run ends before `batch`; with `failure`, if there is one. So errors, too, come in input
+  // order, and the one reported does not depend on timing.
+  void end_before(std::uint64_t batch, std::exception_ptr failure);
+
+  // Writes until the end, and throws its failure.
+  void run(const std::function<void(const OutputPiece&)>& write);
+
+  void abandon();
+
+ private:
+  struct Waiting {
+    OutputPiece piece;
+    bool ends_batch;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::condition_variable drained_;
+  std::multimap<std::uint64_t, Waiting> waiting_;  // equal keys keep their order
+  std::size_t waiting_bytes_ = 0;
+  std::vector<OutputPiece> spares_;
+  std::uint64_t current_ = 0;
+  std::uint64_t end_ = ~std::uint64_t{0};
+  std::exception_ptr failure_;
+  bool abandoned_ = false;
+};
+
+}  // namespace gpualign
