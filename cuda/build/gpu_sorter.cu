@@ -8,8 +8,6 @@
 namespace gpualign::build {
 namespace {
 
-constexpr std::uint64_t kShortTextBases = std::uint64_t{1} << 26;
-
 class CudaSorter final : public GpuSorter {
  public:
   explicit CudaSorter(const DeviceOptions& options)
@@ -18,9 +16,7 @@ class CudaSorter final : public GpuSorter {
   Transform transform(const PackedText& text, const IndexShape& shape,
                       const SortObserver& observer) override {
     device_.activate();
-    // Wide rows cost a short text nothing, and so --large-index tries their code in seconds.
-    const bool wide = text.size() > std::numeric_limits<std::uint32_t>::max() ||
-                      (shape.word_bytes == 8 && text.size() < kShortTextBases);
+    const bool wide = sorts_wide(text.size(), shape, std::numeric_limits<std::uint32_t>::max());
     return wide ? run<std::uint64_t>(text, shape, observer)
                 : run<std::uint32_t>(text, shape, observer);
   }

@@ -13,10 +13,7 @@ namespace gpualign::build {
 namespace {
 
 constexpr std::uint64_t kTaskRows = std::uint64_t{1} << 20;
-
-bool needs_wide_offsets(std::uint64_t bases) {
-  return bases >= std::numeric_limits<saidx_t>::max();
-}
+constexpr std::uint64_t kNarrowLimit = std::numeric_limits<saidx_t>::max();
 
 void for_each_range(std::uint64_t count, unsigned threads,
                     const std::function<void(std::uint64_t, std::uint64_t)>& task) {
@@ -70,7 +67,7 @@ Transform transform_with(const PackedText& text, const IndexShape& shape, unsign
 }  // namespace
 
 Transform transform_on_cpu(const PackedText& text, const IndexShape& shape, unsigned threads) {
-  Transform result = needs_wide_offsets(text.size())
+  Transform result = sorts_wide(text.size(), shape, kNarrowLimit)
                          ? transform_with<saidx64_t>(text, shape, threads, divsufsort64)
                          : transform_with<saidx_t>(text, shape, threads, divsufsort);
   result.kmer_counts.resize(kmer_total(shape.ftab_bases));
@@ -81,7 +78,7 @@ Transform transform_on_cpu(const PackedText& text, const IndexShape& shape, unsi
 }
 
 std::uint64_t cpu_transform_bytes(std::uint64_t bases, const IndexShape& shape) {
-  const std::uint64_t suffixes = bases * (needs_wide_offsets(bases) ? 8 : 4);
+  const std::uint64_t suffixes = bases * (sorts_wide(bases, shape, kNarrowLimit) ? 8 : 4);
   const std::uint64_t outputs = bases / 4 + shape.samples_before(bases + 1) * shape.word_bytes;
   const std::uint64_t counts = kmer_total(shape.ftab_bases) * sizeof(std::uint64_t);
   return std::max(suffixes + std::max(bases, outputs), outputs + counts);

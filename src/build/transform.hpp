@@ -38,6 +38,13 @@ struct IndexShape {
   }
 };
 
+// Whether a sorter whose 32-bit offsets end at `narrow_limit` uses 64-bit ones. They cost a short
+// text little, and so --large-index tries their code without billions of bases.
+inline bool sorts_wide(std::uint64_t bases, const IndexShape& shape, std::uint64_t narrow_limit) {
+  constexpr std::uint64_t kShortText = std::uint64_t{1} << 24;
+  return bases >= narrow_limit || (shape.word_bytes == 8 && bases < kShortText);
+}
+
 GPUALIGN_HD std::uint64_t kmer_total(unsigned bases) {
   return std::uint64_t{1} << 2 * bases;
 }
