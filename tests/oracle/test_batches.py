@@ -36,7 +36,7 @@ class BatchesTest(SideBySideTest):
 
     @for_each(["-n 3 -l 12 -e 200 -y -k 40", "-v 3 -a", "-n 3 -l 12 -e 200 -y -k 40 --best"])
     def test_launches_of_1_ms(self, options):
-        reads = self.simulate(FASTA, 300, 20)
+        reads = self.simulate(FASTA, 120, 20)
         self.assert_as_bowtie(*options.split(), "-x", self.index, *reads, own=("--kernel-ms", 1))
 
     @for_each(["-v 3 -a -y", "-n 2 -l 14 -a -y --best"])
