@@ -17,7 +17,7 @@ struct AlignCommand {
   };
   Action action = Action::kAlign;
   AlignOptions options;
-  std::vector<std::string> warnings;  // each a sentence, without a prefix or a line end
+  std::vector<std::string> warnings;  // bare sentences; none with --quiet
 };
 
 // Throws InputError for a bad option or a conflict between options. Opens no file.

@@ -124,6 +124,7 @@ std::vector<std::string> find_warnings(const AlignOptions& options) {
   const OutputOptions& output = options.output;
   const bool native = output.format == OutputFormat::kNative;
   std::vector<std::string> warnings;
+  if (options.quiet) return warnings;
   if (!native && output.suppressed_columns != 0) {
     warnings.emplace_back("--suppress has no effect on SAM or BAM");
   }

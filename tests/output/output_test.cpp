@@ -59,7 +59,7 @@ TEST_F(OutputTest, ReverseStrandRecordIsBowties) {
 TEST_F(OutputTest, ReadsOfEveryLengthSurviveBothStrandsAndEncodings) {
   std::mt19937 random(1);
   for (const std::size_t length : {1, 2, 15, 16, 17, 31, 32, 33, 50, 64, 65, 1023, 1024}) {
-    std::string bases, qualities, complement, all_differ;
+    std::string bases, qualities, complement, all_differ = "0";
     std::vector<Mismatch> mismatches;
     for (std::uint16_t i = 0; bases.size() < length; ++i) {
       const auto code = random() % 5;
@@ -67,17 +67,16 @@ TEST_F(OutputTest, ReadsOfEveryLengthSurviveBothStrandsAndEncodings) {
       complement.insert(0, 1, "TGCAN"[code]);
       qualities += static_cast<char>('+' + random() % 80);
       mismatches.push_back({i, 'C'});
-      all_differ += "0C";
+      all_differ += "C0";
     }
     const std::string records = checked_records([&](auto& output, auto& piece) {
       const ReadView view = read("r", bases, qualities);
       output.add_alignment(piece, view, at(16'380), {0, 70'000});
       output.add_alignment(piece, view, {0, 1'999'990'000, true, 0, 3, 0, mismatches}, {1, 300});
     });
-    EXPECT_THAT(records, HasSubstr(tabbed("|" + bases + "|" + qualities + "|")));
-    std::ranges::reverse(qualities);
-    EXPECT_THAT(records, HasSubstr(tabbed("|" + complement + "|" + qualities +
-                                          "|XA:i:3|MD:Z:" + all_differ + "0|")));
+    EXPECT_THAT(records, HasSubstr(bases.append("\t").append(qualities).append("\tXA:i:0")));
+    complement.append("\t").append(qualities.rbegin(), qualities.rend());
+    EXPECT_THAT(records, HasSubstr(complement.append("\tXA:i:3\tMD:Z:").append(all_differ) + "\t"));
   }
 }
 

@@ -1,0 +1,134 @@
+"""Other people's programs, run on gpualign's output or driving it."""
+
+import gzip
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import unittest
+
+from project import COMPAT, READ_COUNT, TIMEOUT, ProjectTest
+
+PAIRS = "-1 ../a.fq -2 ../b.fq"
+
+
+def needs(program):
+    return unittest.skipUnless(shutil.which(program), f"{program} is not installed")
+
+
+class ToolTest(ProjectTest):
+    def align(self, line):
+        """Gives the outcome; the files are in the folder `ours`."""
+        outcome = self.run_ours("-x ../genome " + line)
+        self.assertIsNone(outcome.failure())
+        return outcome
+
+    def tool(self, line, first_on_path=()):
+        """Runs in the project's folder, and gives all that it printed."""
+        path = os.pathsep.join([*map(str, first_on_path), os.environ["PATH"]])
+        done = subprocess.run(
+            shlex.split(line),
+            cwd=self.folder,
+            env=os.environ | {"PATH": path},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=TIMEOUT,
+            check=False,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout[-3000:])
+        return done.stdout
+
+
+@needs("samtools")
+class Samtools(ToolTest):
+    def test_reads_sam_and_bam_as_the_same_records(self):
+        for line in ("../reads.fq -a", f"{PAIRS} -k 3 -m 5 --standard-sam", "../reads.fq -3 30"):
+            line += " -S --batch-reads 50 "
+            text = self.align(line + "out.sam").files["out.sam"].decode()
+            header, records = text.split("@PG\n")
+            self.assertGreaterEqual(records.count("\n"), READ_COUNT)
+            self.assertEqual(self.tool("samtools view ours/out.sam"), records)
+            for name in ("out.sam.gz", "out.bam"):
+                self.align(line + name)
+                self.tool(f"samtools quickcheck ours/{name}")
+                self.assertEqual(self.tool(f"samtools view ours/{name}"), records)
+                self.assertIn(header, self.tool(f"samtools view -H ours/{name}"))
+
+    def test_compression_level_changes_only_the_size(self):
+        def bam(level):
+            self.align(f"../reads.fq out.bam --compression-level {level}")
+            size = (self.folder / "ours" / "out.bam").stat().st_size
+            return size, self.tool("samtools view ours/out.bam")
+
+        (stored_size, stored), (packed_size, packed) = bam(0), bam(9)
+        self.assertEqual(stored, packed)
+        self.assertLess(packed_size, stored_size / 2)
+
+    def test_side_file_named_gz_is_compressed(self):
+        files = self.align("../reads.fq --un un.gz").files
+        plain = self.align("../reads.fq --un un").files
+        self.assertEqual(gzip.decompress(files["un.gz"]), plain["un"])
+
+
+@needs("rsem-calculate-expression")
+class Rsem(ToolTest):
+    def quantify(self, name, first_on_path):
+        built = self.tool(f"rsem-prepare-reference --bowtie genome.fa {name}", first_on_path)
+        command = f"rsem-calculate-expression --paired-end a.fq b.fq {name} {name}"
+        self.tool(command, first_on_path)
+        header = self.tool(f"samtools view -H {name}.transcript.bam")
+        return built, header, (self.folder / f"{name}.isoforms.results").read_text()
+
+    def test_gives_the_same_expression_table(self):
+        # RSEM's scripts put their own folder first on PATH, and Debian keeps Bowtie in that folder.
+        scripts = self.folder / "rsem"
+        scripts.mkdir()
+        for name in ("rsem-prepare-reference", "rsem-calculate-expression"):
+            shutil.copy(shutil.which(name), scripts)
+        their_log, their_header, expected = self.quantify("theirs", [scripts])
+        our_log, our_header, table = self.quantify("ours", [scripts, COMPAT])
+        self.assertEqual(("Settings:" in their_log, "Settings:" in our_log), (True, False))
+        self.assertIn("ID:Bowtie", their_header)
+        self.assertIn("ID:gpualign", our_header)
+        self.assertEqual(table, expected)
+        counts = [float(row.split("\t")[4]) for row in table.splitlines()[1:]]
+        self.assertGreater(sum(counts), READ_COUNT / 2)
+
+
+@needs("multiqc")
+class MultiQc(ToolTest):
+    def test_reads_our_log_as_it_reads_bowties(self):
+        line = "../reads.fq -t -m 1 -3 16"  # the trimming brings a warning
+        logs = self.folder / "logs"
+        logs.mkdir()
+        (logs / "ours.log").write_text(self.align(line).stderr)
+        (logs / "theirs.log").write_text(self.run_bowtie("-x ../genome " + line).stderr)
+        (self.folder / "multiqc_config.yaml").write_text("no_version_check: true\n")
+        self.tool("multiqc -c multiqc_config.yaml --module bowtie1 --data-format json logs")
+        found = json.loads((self.folder / "multiqc_data" / "multiqc_bowtie1.json").read_text())
+        self.assertEqual(found["ours"], found["theirs"])
+        self.assertEqual(found["ours"]["reads_processed"], READ_COUNT)
+        self.assertGreater(found["ours"]["multimapped"], 0)
+
+
+@needs("PicardCommandLine")
+class Picard(ToolTest):
+    def test_finds_no_error_under_standard_sam(self):
+        mixed = (self.folder / "mixed.tsv").read_text()
+        bases = (self.folder / "genome.fa").read_text().split("\n")[1][:30]
+        awkward = [f"@odd\xe9\t{bases}\t{chr(127) * 30}", f"{'n' * 300}\tAC\tII", "empty\t\t"]
+        (self.folder / "awkward.tsv").write_text(mixed + "\n".join(awkward) + "\n")
+        self.tool("samtools faidx genome.fa")
+        self.tool("samtools dict genome.fa -o genome.dict")
+        for line, name in (("-a -m 6", "out.sam"), ("-k 2 -M 3 --best --allow-contain", "out.bam")):
+            self.align(f"--12 ../awkward.tsv --standard-sam {line} {name}")
+            self.assert_valid(f"-I ours/{name}")
+        # Only in a sorted file can Picard hold NM against the reference.
+        self.tool("samtools sort ours/out.bam -o sorted.bam")
+        self.assert_valid("-I sorted.bam -R genome.fa")
+
+    def assert_valid(self, arguments):
+        report = self.tool("PicardCommandLine ValidateSamFile " + arguments)
+        self.assertIn("No errors found", report)
