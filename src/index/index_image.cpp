@@ -137,9 +137,17 @@ class TableList {
         add_entries<Fragment>(host.count + u64{1}, [host](u64 i) { return host.entries[i]; });
     view_.fragments.buckets =
         add_entries<u32>(fragments_.bucket_count(), [host](u64 i) { return host.buckets[i]; });
-    view_.reference_lengths = add_entries<u32>(files_.references.size(), [this](u64 i) {
-      return static_cast<u32>(files_.references[i].length);
-    });
+    view_.reference_ends =
+        add_entries<u32>(files_.references.size(), [this](u64 i) { return reference_end(i); });
+  }
+
+  [[nodiscard]] u32 reference_end(u64 reference) const {
+    const std::vector<Fragment>& all = files_.fragments;
+    const std::size_t next =
+        std::ranges::upper_bound(all, reference, {}, &Fragment::reference) - all.begin();
+    if (next == 0 || all[next - 1].reference != reference) return 0;  // gaps only
+    const Fragment& last = all[next - 1];
+    return last.reference_start + static_cast<u32>(files_.fragment_end(next - 1) - last.text_start);
   }
 
   const IndexFiles& files_;

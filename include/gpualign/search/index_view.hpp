@@ -132,8 +132,8 @@ struct BwtView {
 struct IndexView {
   BwtView halves[2];  // forward, mirror
   u64 text_length = 0;
-  const u32* text = nullptr;  // packed; only for pairs
-  const u32* reference_lengths = nullptr;
+  const u32* text = nullptr;            // packed; only for pairs
+  const u32* reference_ends = nullptr;  // the position after the last base: no trailing gap
   FragmentView fragments;
   u32 kmer_length = 0;
   u32 ftab_chars = 0;  // Bowtie's own table is not loaded, but its depth shows in the output

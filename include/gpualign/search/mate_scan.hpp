@@ -69,9 +69,10 @@ class MateScan {
 
     const Starts starts =
         window(plan, anchor.position, work.found.length, mate.length(), anchor_is_upstream(work));
+    // Bowtie keeps a leading gap in the window but not a trailing one, which moves its middle.
     const i64 low = greater<i64>(starts.low, 0);
     const i64 high =
-        lesser<i64>(starts.high, i64{context.index.reference_lengths[reference_]} - mate.length());
+        lesser<i64>(starts.high, i64{context.index.reference_ends[reference_]} - mate.length());
     tried_ = 0;
     count_ = high < low ? 0 : static_cast<u32>(high - low + 1);
     middle_ = static_cast<u32>(low + (high - low) / 2);
