@@ -62,9 +62,11 @@ def _choose_tuning(random: Random) -> list[Option]:
 
 def make_case(seed: int, plain: bool = False) -> Case:
     """With `plain`, the same search and reads, but from a FASTQ file to native output."""
-    genome = make_genome(genome_number(seed))
     search = choose_search(seed)
     paired = mode_of(seed).startswith("pairs")
+    genome = make_genome(genome_number(seed))
+    if paired:
+        genome = genome.for_pairs()
     random = Random(f"formats {seed}")
     tuning = _choose_tuning(random)
     layout = Layout() if plain else choose_layout(random, paired, search.has("-3"))

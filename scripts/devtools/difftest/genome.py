@@ -1,7 +1,7 @@
 """Small awkward genomes, each with the settings of its index."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from devtools.programs import INDEX_BUILDERS
@@ -15,6 +15,7 @@ class Genome:
     index_kind: str
     offset_rate: int
     ftab_length: int
+    reordered: bool = False
 
     @functools.cached_property
     def fragments(self) -> list[str]:
@@ -25,6 +26,16 @@ class Genome:
         """What the index holds: all fragments, joined."""
         return "".join(self.fragments)
 
+    def for_pairs(self) -> "Genome":
+        """With the sequences last after which Bowtie loses or invents pairs (docs/testing.md)."""
+
+        def misleads(sequence: tuple[str, str]) -> bool:
+            longest = max(map(len, sequence[1].split("N")))
+            return longest == 1 or (longest == 0 and self.index_kind.startswith("bt2"))
+
+        sequences = tuple(sorted(self.sequences, key=misleads))
+        return replace(self, sequences=sequences, reordered=sequences != self.sequences)
+
 
 class _Composer:
     def __init__(self, random: Random) -> None:
@@ -34,6 +45,7 @@ class _Composer:
         self._earlier = self._fresh(50)
         self._gap_weight = random.choice([0, 0.3, 0.3, 1, 6])
         self._repeat_weight = random.choice([1, 4, 8])
+        self._flank_chance = random.choice([0, 0, 0.5])  # of a gap at either end of a sequence
 
     def sequence(self, length: int) -> str:
         makers = [self._unique, self._family_copy, self._duplication, self._tandem, self._gap]
@@ -45,7 +57,8 @@ class _Composer:
         if not bases.strip("N"):
             bases = self._fresh(length)
         self._earlier += bases.replace("N", "")
-        return bases
+        before, after = (self._gap() * (self._random.random() < self._flank_chance) for _ in "53")
+        return before + bases + after
 
     def _fresh(self, length: int) -> str:
         return random_bases(self._random, length, self._letters)
@@ -93,8 +106,7 @@ def make_genome(number: int) -> Genome:
         )
         for i, (start, end) in enumerate(zip(cuts, cuts[1:], strict=False))
     ]
-    # A .bt2 keeps such a sequence, and Bowtie then seeks mates in the wrong ones.
-    if random.random() < 0.25 and index_kind_of(number).startswith("ebwt"):
+    if random.random() < 0.25:
         sequences.insert(random.randint(1, count), ("only_gaps", "N" * random.randint(1, 30)))
     return Genome(
         number,

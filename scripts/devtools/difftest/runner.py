@@ -77,4 +77,5 @@ class Runner:
             rates = ("-o", genome.offset_rate, "-t", genome.ftab_length)
             build_with_bowtie(fasta, folder / "genome", genome.index_kind, *rates)
 
-        return made_once(self.work / f"genome-{genome.number}", build)
+        name = f"genome-{genome.number}" + "-reordered" * genome.reordered
+        return made_once(self.work / name, build)
