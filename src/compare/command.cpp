@@ -1,10 +1,10 @@
 #include "compare/command.hpp"
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <string>
 
 #include "compare/comparison.hpp"
+#include "gpualign/command_line.hpp"
 #include "gpualign/error.hpp"
 #include "gpualign/system.hpp"
 
@@ -13,6 +13,20 @@ namespace {
 
 constexpr const char* kProgram = "gpualign-compare";
 constexpr std::array<char, 2> kLetters = {'A', 'B'};
+constexpr int kMostExamples = 1'000'000;
+constexpr int kMostThreads = 1024;
+
+constexpr const char* kIntroduction =
+    R"(Checks that two files hold the same alignments, ignoring @PG and the order of reads.
+
+  bowtie -p 16 -S -x genome reads.fq.gz bowtie.sam
+  gpualign -S -x genome reads.fq.gz gpualign.sam
+  gpualign-compare bowtie.sam gpualign.sam
+
+Usage: gpualign-compare [options] A B
+  A, B  SAM, gzipped SAM or BAM; - is standard input
+
+Exit status: 0 if the files agree, 1 if they differ, 2 if they cannot be compared.)";
 
 // Keeps a file's control characters away from the terminal.
 std::string printable(std::string text) {
@@ -67,28 +81,20 @@ void print_report(std::ostream& out, const Request& request, const Comparison& r
 }
 
 int parse_and_compare(int argc, const char* const* argv, std::ostream& out) {
-  CLI::App app(
-      "Checks that two SAM or BAM files hold the same alignments, ignoring @PG lines and the order "
-      "of reads.",
-      kProgram);
-  app.footer("Exit status: 0 if the files agree, 1 if they differ, 2 if they cannot be compared.");
-  app.set_version_flag("--version", std::string(kProgram) + " " GPUALIGN_VERSION);
   Request request;
   request.threads = usable_cores();
-  app.add_option("A", request.paths[0], "SAM, gzipped SAM or BAM; - is standard input")->required();
-  app.add_option("B", request.paths[1], "The file to compare it with")->required();
-  app.add_option("-n,--examples", request.examples, "Show up to this many reads that do not agree")
-      ->check(CLI::Range(0, 1'000'000))
-      ->capture_default_str();
-  app.add_option("-p,--threads", request.threads, "Threads for sorting (default: all cores)")
-      ->check(CLI::Range(1, 1024));
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& help) {
-    return app.exit(help, out);
-  } catch (const CLI::ParseError& error) {
-    throw InputError(std::string(error.what()) + "; see --help");
+  CommandLine line({kProgram, "", ""}, kIntroduction);
+  line.number("-n,--examples", request.examples, "show up to N reads that do not agree (5)", 0,
+              kMostExamples);
+  line.number("-p,--threads", request.threads, "threads for sorting (all usable cores)", 1,
+              kMostThreads);
+  const auto paths = line.parse(argc, argv);
+  if (!paths) return 0;
+  if (paths->size() != request.paths.size()) {
+    throw InputError("expected two files, but got " + std::to_string(paths->size()) +
+                     "; see --help");
   }
+  std::ranges::copy(*paths, request.paths.begin());
   const Comparison result = compare_files(request);
   print_report(out, request, result);
   return result.agree() ? kAgree : kDiffer;

@@ -34,6 +34,11 @@ class Console(ProjectTest):
             own = run_checked([find_program(f"gpualign{suffix}"), "--version"]).decode()
             self.assertRegex(own, rf"\Agpualign{suffix} \d+\.\d+\.\d+\n\Z")
 
+    def test_help_shows_an_example_before_the_usage(self):
+        for program in ("gpualign", "gpualign-build", "gpualign-inspect", "gpualign-compare"):
+            text = run_checked([find_program(program), "--help"]).decode()
+            self.assertIn(f"\n  {program} ", text[: text.index("Usage:")])
+
     def test_program_line_names_gpualign(self):
         header = run_checked([COMPAT / "bowtie", "-S", self.folder / "genome", "/dev/null"])
         self.assertIn(b"\n@PG\tID:gpualign\t", header)

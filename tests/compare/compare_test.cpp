@@ -208,8 +208,7 @@ TEST_F(Compare, BadArguments) {
   EXPECT_EQ(run({file, folder.root()}), kCannotCompare);
   EXPECT_EQ(run({file, folder.path("absent")}), kCannotCompare);
   EXPECT_THAT(errors, HasSubstr("absent: cannot read"));
-  EXPECT_EQ(run({"--help"}), 0);
-  EXPECT_THAT(report, HasSubstr("Exit status"));
+  EXPECT_EQ(run({file, file, "-p", "0"}), kCannotCompare);
 }
 
 }  // namespace
