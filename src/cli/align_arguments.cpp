@@ -29,14 +29,16 @@ void list_option(CommandLine& line, const std::string& names, std::vector<std::s
   });
 }
 
-// "50,10", or "k:50,i:10" as Bowtie's usage text has it.
+// "50,10", or "k:50,i:10" as Bowtie's usage text has it. Bowtie reads "50" as "50,50".
 void parse_windows(const std::string& text, InputOptions& input) {
   std::vector<std::string> parts = split_commas(text);
-  if (parts.size() != 2) throw InputError("expected LENGTH,STEP, not '" + text + "'");
-  if (parts[0].starts_with("k:")) parts[0].erase(0, 2);
-  if (parts[1].starts_with("i:")) parts[1].erase(0, 2);
-  input.window_length = parse_count(parts[0], 1, kMaxReadLength);
-  input.window_step = parse_count(parts[1], 1);
+  if (parts.empty() || parts.size() > 2) {
+    throw InputError("expected LENGTH,STEP, not '" + text + "'");
+  }
+  if (parts.front().starts_with("k:")) parts.front().erase(0, 2);
+  input.window_length = parse_count(parts.front(), 1, kMaxReadLength);
+  if (parts.back().starts_with("i:")) parts.back().erase(0, 2);
+  input.window_step = parse_count(parts.back(), 1);
   input.format = ReadFormat::kWindows;
 }
 

@@ -67,13 +67,14 @@ PIPELINES = {
     "TopHat": ("-v 2 -k 20 -m 20 -S --sam-nohead --max /dev/null ../genome -", "stdout"),
 }
 
-# What those pipelines leave out of the output options.
-OTHER_OUTPUTS = [
+# What those pipelines leave out.
+OTHER_OPTIONS = [
     "../reads.fq -M 2 --best -B -300 --fullref --al al --un un --max max",
     "../reads.fq -S -M 2 --best --refidx --mapq 300 --no-unal --sam-RG SM:a --sam-RG 'DS:b c'",
     "../reads.fq -Sak2 --fullref --sam-no-q --sam-nosq --bes --mm --shmem -o 7",
     f"{PAIRS} -v 2 -k 3 --refidx --suppress 5 --suppress 6,9 --al al.fq.txt",
     "--12 ../mixed.tsv -S -m 3 --al al --un un",
+    "../genome.fa -F 33",
 ]
 
 
@@ -94,8 +95,8 @@ class Pipelines(ProjectTest):
         self.assertIn(b"@SQ", expected.files["stdout"])
         self.assertIsNone(first_difference(expected, self.run_ours("--sam ../genome /dev/null")))
 
-    def test_other_output_options(self):
-        for line in OTHER_OUTPUTS:
+    def test_other_options(self):
+        for line in OTHER_OPTIONS:
             with self.subTest(line):
                 expected, _ = self.assert_as_bowtie("-x ../genome " + line)
                 self.assertIn(b"Reported", expected.files["summary"])
