@@ -42,7 +42,7 @@ bool same_content(const Digest& left, const Digest& right) {
 
 // Whether the records surely come from one read or pair. Threads keep the order of those, but
 // mix the records of reads that share a name.
-bool is_one_read(Group group) {
+bool is_one_read(const Group& group) {
   const std::size_t alignments = group.begin->alignments;
   std::array<std::size_t, 2> by_mate{};
   for (auto record = group.begin; record != group.end; ++record) {
@@ -71,13 +71,13 @@ Verdict judge_sorted(Group first, Group second) {
   return verdict;
 }
 
-Verdict judge_in_any_order(Group first, Group second) {
+Verdict judge_in_any_order(const Group& first, const Group& second) {
   std::sort(first.begin, first.end, by_content);
   std::sort(second.begin, second.end, by_content);
   return judge_sorted(first, second);
 }
 
-Verdict judge_in_order(Group first, Group second) {
+Verdict judge_in_order(const Group& first, const Group& second) {
   const auto [left, right] =
       std::mismatch(first.begin, first.end, second.begin, second.end, same_content);
   Verdict verdict;
@@ -127,7 +127,7 @@ Group RecordTable::find(std::uint64_t name) {
   return {begin, end};
 }
 
-Verdict judge(Group first, Group second) {
+Verdict judge(const Group& first, const Group& second) {
   if (second.size() == 0) return {Outcome::kOnlyInFirst, {std::uint64_t{first.begin->content}, {}}};
   if (first.size() == 0) {
     return {Outcome::kOnlyInSecond, {std::nullopt, std::uint64_t{second.begin->content}}};

@@ -68,6 +68,6 @@ struct Verdict {
 };
 
 // May reorder the groups, but gives the same verdict when it is called again.
-[[nodiscard]] Verdict judge(Group first, Group second);
+[[nodiscard]] Verdict judge(const Group& first, const Group& second);
 
 }  // namespace gpualign::compare
