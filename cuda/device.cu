@@ -13,9 +13,6 @@
 namespace gpualign::cuda {
 namespace {
 
-// Left to the driver, which allocates kernel code and thread stacks after we have measured.
-constexpr std::uint64_t kDriverReserveBytes = std::uint64_t{192} << 20;
-
 // A mutex that serves its callers in order, so that back-to-back launches starve nobody.
 class FairMutex {
  public:
@@ -103,9 +100,9 @@ Device::Device(int ordinal, const DeviceOptions& options, unsigned sharers)
   std::size_t total_bytes = 0;
   cuda::check(cudaMemGetInfo(&free_bytes, &total_bytes), "starting CUDA");
   state_ = std::make_unique<State>();
-  const std::uint64_t allowed =
-      std::min<std::uint64_t>(free_bytes, options.memory_cap_bytes.value_or(free_bytes));
-  state_->budget_bytes = (allowed - std::min(allowed, kDriverReserveBytes)) / sharers;
+  allowed_bytes_ =
+      std::min<std::uint64_t>(free_bytes, options.memory_cap_bytes.value_or(free_bytes)) / sharers;
+  state_->budget_bytes = allowed_bytes_ - std::min(allowed_bytes_, kDriverReserveBytes);
   state_->stats.name = properties_.name;
 }
 
@@ -148,19 +145,26 @@ void Device::release(void* memory, std::size_t bytes) noexcept {
   state_->held_bytes -= bytes;
 }
 
-double Device::launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue) {
+double Device::launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue,
+                      const SharedBlock& shared) {
   activate();
   const std::lock_guard turn(state_->launch_turn);
   if (state_->kernel_fault) std::rethrow_exception(state_->kernel_fault);
   const std::string action = std::string("kernel ") + kernel;
   const cudaStream_t stream = state_->launch_stream.get();
   float ms = 0;
+  const auto copy_block = [&](void* to, const void* from) {
+    if (shared.bytes == 0) return;
+    cuda::check(cudaMemcpyAsync(to, from, shared.bytes, cudaMemcpyDefault, stream), action.c_str());
+  };
   try {
+    copy_block(shared.device, shared.host);
     cuda::check(cudaEventRecord(state_->launch_start.get(), stream), action.c_str());
     enqueue(stream);
     cuda::check(cudaGetLastError(), action.c_str());
     cuda::check(cudaEventRecord(state_->launch_end.get(), stream), action.c_str());
-    cuda::check(cudaEventSynchronize(state_->launch_end.get()), action.c_str());
+    copy_block(shared.host, shared.device);
+    cuda::check(state_->launch_stream.wait(), action.c_str());
     cuda::check(cudaEventElapsedTime(&ms, state_->launch_start.get(), state_->launch_end.get()),
                 action.c_str());
   } catch (const GpuError&) {
@@ -178,12 +182,25 @@ double Device::launch(const char* kernel, const std::function<void(cudaStream_t)
   return ms;
 }
 
+unsigned Device::resident_blocks(const void* kernel, unsigned block_threads) {
+  activate();
+  int per_processor = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, kernel,
+                                                      static_cast<int>(block_threads), 0),
+        "loading a kernel");
+  return static_cast<unsigned>(per_processor * properties_.multiProcessorCount);
+}
+
 void Device::check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
+  blame_faulted_kernel();
+  cuda::check(status, action);
+}
+
+void Device::blame_faulted_kernel() {
   // A fault fails every call in the process, so wait for the running launch's verdict.
   const std::lock_guard turn(state_->launch_turn);
   if (state_->kernel_fault) std::rethrow_exception(state_->kernel_fault);
-  cuda::check(status, action);
 }
 
 void Device::copy(void* to, const void* from, std::size_t bytes, const Stream& stream) {
@@ -196,6 +213,13 @@ void Device::copy(void* to, const void* from, std::size_t bytes, const Stream& s
 void Device::copy(void* to, const void* from, std::size_t bytes) {
   const std::lock_guard turn(state_->copy_turn);
   copy(to, from, bytes, state_->copy_stream);
+}
+
+void Device::zero(void* memory, std::size_t bytes) {
+  const std::lock_guard turn(state_->copy_turn);
+  activate();
+  check(cudaMemsetAsync(memory, 0, bytes, state_->copy_stream.get()), "clearing memory");
+  check(state_->copy_stream.wait(), "clearing memory");
 }
 
 DeviceStats Device::stats() const {

@@ -34,9 +34,19 @@ class Stream {
   cudaEvent_t drained_ = nullptr;
 };
 
+// Copied to the device before a launch, and back after it.
+struct SharedBlock {
+  void* host = nullptr;
+  void* device = nullptr;
+  std::size_t bytes = 0;
+};
+
 // Every member may be called from any thread.
 class Device {
  public:
+  // Left to the driver, which allocates kernel code and thread stacks after we have measured.
+  static constexpr std::uint64_t kDriverReserveBytes = std::uint64_t{192} << 20;
+
   // `sharers` Devices of this process split the card's free memory.
   Device(int ordinal, const DeviceOptions& options, unsigned sharers = 1);
   ~Device();
@@ -49,7 +59,9 @@ class Device {
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
   [[nodiscard]] double kernel_ms() const { return kernel_ms_; }
 
-  // What may still be allocated: free memory at the start, or the cap, less what is held.
+  // This one's share of the free memory at the start, or of the cap.
+  [[nodiscard]] std::uint64_t allowed_bytes() const { return allowed_bytes_; }
+  // What of that may still be allocated.
   [[nodiscard]] std::uint64_t available_bytes() const;
   // Throws MemoryError naming `purpose`.
   [[nodiscard]] void* allocate(std::size_t bytes, const char* purpose);
@@ -57,14 +69,21 @@ class Device {
 
   // Calls `enqueue`, which starts a kernel or one CUB call on the given stream, and waits for it.
   // Launches take turns, so each is timed alone and a fault is known to be its own. Gives ms.
-  double launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue);
+  double launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue,
+                const SharedBlock& shared = {});
+
+  // How many blocks of a kernel the card holds at once. This also loads the kernel's code, which
+  // would otherwise be timed as part of its first launch.
+  [[nodiscard]] unsigned resident_blocks(const void* kernel, unsigned block_threads);
 
   // Like cuda::check, for calls made beside the launches: if a kernel has faulted, it is blamed.
   void check(cudaError_t status, const char* action);
+  void blame_faulted_kernel();
 
   // Copies and waits. Either side may be device or host memory.
   void copy(void* to, const void* from, std::size_t bytes, const Stream& stream);
   void copy(void* to, const void* from, std::size_t bytes);
+  void zero(void* memory, std::size_t bytes);
 
   [[nodiscard]] DeviceStats stats() const;
 
@@ -73,6 +92,7 @@ class Device {
 
   int ordinal_;
   double kernel_ms_;
+  std::uint64_t allowed_bytes_ = 0;
   cudaDeviceProp properties_{};
   std::unique_ptr<State> state_;
 };

@@ -6,7 +6,8 @@ namespace gpualign {
 
 std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& /*setup*/,
                                           const DeviceOptions& /*options*/,
-                                          const std::vector<int>& /*ordinals*/) {
+                                          const std::vector<int>& /*ordinals*/,
+                                          const GpuTuning& /*tuning*/) {
   throw GpuError("this program was built without CUDA");
 }
 

@@ -91,9 +91,25 @@ struct BackendSetup {
 
 [[nodiscard]] std::unique_ptr<Backend> make_cpu_backend(const BackendSetup& setup);
 
+// Settings that change only the GPU back end's speed. Tests and the kernel benchmark vary them.
+struct GpuTuning {
+  // New jobs start, and finished ones are noticed, only between launches.
+  std::uint32_t slice_microseconds = 4000;
+  // Out of 32: the share of a warp's busy threads that must have stopped walking before they
+  // think. 0 leaves it to the engine.
+  std::uint32_t think_quorum = 0;
+  std::uint32_t arena_bytes = 0;  // a thread's own, a multiple of 16; 0 leaves it to the mode
+  std::uint32_t longest_kmer = 14;
+  std::uint32_t most_jobs = 256;
+  std::uint32_t variant = 0;
+  // Nothing is launched until this many reads are queued, so that the kernel is timed alone.
+  std::uint64_t hold_until_reads = 0;
+};
+
 // Throws MemoryError, saying how much is needed, if a card is too small.
 [[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& setup,
                                                         const DeviceOptions& options,
-                                                        const std::vector<int>& ordinals);
+                                                        const std::vector<int>& ordinals,
+                                                        const GpuTuning& tuning = {});
 
 }  // namespace gpualign

@@ -24,6 +24,7 @@ class Arena {
   Arena() = default;
   GPUALIGN_HD Arena(char* base, u32 bytes) : base_(base), bytes_(bytes), ceiling_(bytes) {}
 
+  [[nodiscard]] GPUALIGN_HD char* base() const { return base_; }
   [[nodiscard]] GPUALIGN_HD bool overflowed() const { return overflowed_; }
   [[nodiscard]] GPUALIGN_HD u32 used() const { return used_; }
   GPUALIGN_HD void release_from(u32 offset) { used_ = offset; }

@@ -1,0 +1,95 @@
+#include "search/device_locator.cuh"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpualign/search/row_locator.hpp"
+
+namespace gpualign::cuda {
+namespace {
+
+using search::RowQuery;
+
+constexpr std::size_t kPieceRows = std::size_t{1} << 18;
+constexpr u32 kMostBlocks = 512;
+constexpr double kSliceMs = 4;
+constexpr u32 kThinkQuorum = 8;
+
+struct LocateTask {
+  search::IndexView index;
+  SliceSetup slice;
+  SliceState* state;
+  RowQuery* rows;
+  u32 count;
+};
+
+// A Worker for run_slice.
+template <typename Row>
+class Locator {
+ public:
+  [[nodiscard]] __device__ bool moving() const { return locator_.walker.moving(); }
+  [[nodiscard]] __device__ bool holds_work() const { return locator_.busy(); }
+  __device__ void step(const LocateTask& task) { locator_.step(task.index); }
+
+  __device__ bool think(const LocateTask& task) {
+    if (locator_.busy()) locator_.step(task.index);
+    const u32 ticket = atomicAdd(&task.state->next_ticket, 1);
+    if (ticket >= task.count) return false;
+    locator_.start(task.index, task.rows[ticket]);
+    return true;
+  }
+
+  __device__ void park(const LocateTask& /*task*/) const {}
+  __device__ void resume() {}
+
+ private:
+  search::RowLocator<Row> locator_;
+};
+
+template <typename Row>
+__global__ void __launch_bounds__(kBlockThreads)
+    locate_rows(const __grid_constant__ LocateTask task) {
+  run_slice<Locator<Row>>(task.slice, *task.state, task);
+}
+
+}  // namespace
+
+void DeviceLocator::locate(std::span<RowQuery> rows) {
+  for (std::size_t at = 0; at < rows.size(); at += kPieceRows) {
+    const std::span<RowQuery> piece = rows.subspan(at, std::min(kPieceRows, rows.size() - at));
+    if (index_.large) {
+      locate_piece<u64>(piece);
+    } else {
+      locate_piece<u32>(piece);
+    }
+  }
+}
+
+template <typename Row>
+void DeviceLocator::locate_piece(std::span<RowQuery> rows) {
+  const auto kernel = locate_rows<Row>;
+  const std::lock_guard turn(turn_);
+  if (!parking_) {
+    rows_ = {device_, kPieceRows, "rows to locate"};
+    state_ = {device_, 1, "rows to locate"};
+    const u32 resident =
+        device_.resident_blocks(reinterpret_cast<const void*>(kernel), kBlockThreads);
+    parking_.emplace(device_, std::min(resident, kMostBlocks), sizeof(Locator<Row>));
+  }
+  staging_.upload(rows_.data(), rows.size_bytes(),
+                  [&](char* buffer) { std::memcpy(buffer, rows.data(), rows.size_bytes()); });
+  const LocateTask task{index_, parking_->setup(slice_nanoseconds(device_, kSliceMs), kThinkQuorum),
+                        state_.data(), rows_.data(), static_cast<u32>(rows.size())};
+  SliceState state;
+  do {
+    state = {.next_ticket = std::min(state.next_ticket, task.count)};
+    device_.launch("locate_rows",
+                   [&](cudaStream_t stream) {
+                     kernel<<<parking_->blocks(), kBlockThreads, 0, stream>>>(task);
+                   },
+                   {&state, state_.data(), sizeof state});
+  } while (state.next_ticket < task.count || state.any_parked != 0);
+  staging_.download(reinterpret_cast<char*>(rows.data()), rows_.data(), rows.size_bytes());
+}
+
+}  // namespace gpualign::cuda

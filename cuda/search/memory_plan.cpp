@@ -1,0 +1,54 @@
+#include "search/memory_plan.hpp"
+
+#include <algorithm>
+
+namespace gpualign::cuda {
+namespace {
+
+using search::u32;
+using search::u64;
+
+constexpr u64 kMiB = u64{1} << 20;
+constexpr u64 kLeastJobs = 4;
+constexpr u64 kLeastJobBytes = MemoryPlan::kJobReadBytes + 4 * kMiB;
+constexpr u64 kMostJobBytes = MemoryPlan::kJobReadBytes + 16 * kMiB;
+constexpr u64 kLeastSearchBytes = 128 * kMiB;
+// The row locator, the job table, and jobs that outgrow their usual size.
+constexpr u64 kSundryBytes = 64 * kMiB;
+
+}  // namespace
+
+u64 least_bytes(const IndexSize& index) {
+  return index.bytes + kLeastJobs * kLeastJobBytes + kLeastSearchBytes + kSundryBytes;
+}
+
+MemoryPlan plan_memory(u64 available, const IndexSize& index, const GpuTuning& tuning) {
+  const u64 spare = available - least_bytes(index);
+  MemoryPlan plan;
+
+  search::IndexView shape;
+  shape.large = index.large;
+  const auto kmer_bytes = [&](u32 length) { return index.halves * shape.kmer_table_bytes(length); };
+  while (plan.kmer_length < tuning.longest_kmer &&
+         u64{4} << 2 * plan.kmer_length <= 4 * index.text_length &&
+         kmer_bytes(plan.kmer_length + 1) <= spare / 4) {
+    ++plan.kmer_length;
+  }
+
+  const u64 for_jobs = kLeastJobs * kLeastJobBytes + spare / 3;
+  plan.jobs = std::min<u64>(for_jobs / kLeastJobBytes, tuning.most_jobs);
+  plan.job_bytes = std::min(for_jobs / plan.jobs / kMiB * kMiB, kMostJobBytes);
+  plan.search_bytes = available - index.bytes - kSundryBytes - kmer_bytes(plan.kmer_length) -
+                      plan.jobs * plan.job_bytes;
+  return plan;
+}
+
+u32 usual_arena_bytes(const search::SearchPlan& plan) {
+  u32 kib = 32;
+  if (plan.engine == search::Engine::kDepthFirst) kib = plan.keep == 1 ? 4 : 8;
+  if (plan.engine != search::Engine::kDepthFirst && plan.mismatches == 3) kib = 256;
+  // An odd number of cache lines, so that neighbours' first lines fall into different sets.
+  return (kib << 10) + 128;
+}
+
+}  // namespace gpualign::cuda

@@ -1,0 +1,40 @@
+// How a card's memory is shared out. Needs no CUDA header.
+#pragma once
+
+#include <cstdint>
+
+#include "gpualign/backend.hpp"
+
+namespace gpualign::cuda {
+
+struct MemoryPlan {
+  // What a batch's packed reads and ReadResults take at most, with the default batch size.
+  static constexpr std::uint64_t kJobReadBytes = std::uint64_t{8} << 20;
+
+  std::uint32_t kmer_length = 0;
+  std::uint64_t jobs = 0;
+  std::uint64_t job_bytes = 0;     // of each
+  std::uint64_t search_bytes = 0;  // for arenas and parked threads
+
+  [[nodiscard]] std::uint64_t result_words() const {
+    return (job_bytes - kJobReadBytes) / sizeof(std::uint32_t);
+  }
+};
+
+struct IndexSize {
+  std::uint64_t bytes;
+  std::uint64_t text_length;
+  unsigned halves;
+  bool large;
+};
+
+[[nodiscard]] std::uint64_t least_bytes(const IndexSize& index);
+
+// `available` must be at least least_bytes(index).
+[[nodiscard]] MemoryPlan plan_memory(std::uint64_t available, const IndexSize& index,
+                                     const GpuTuning& tuning);
+
+// A thread's own arena: enough for all but about one read in a thousand.
+[[nodiscard]] std::uint32_t usual_arena_bytes(const search::SearchPlan& plan);
+
+}  // namespace gpualign::cuda

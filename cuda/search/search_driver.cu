@@ -1,0 +1,113 @@
+#include "search/search_driver.cuh"
+
+#include <algorithm>
+
+namespace gpualign::cuda {
+namespace {
+
+// The number of reads is a guess, so even a run that looks tiny gets a fair grid.
+constexpr u64 kLeastThreadsWanted = 4096;
+
+}  // namespace
+
+SearchDriver::SearchDriver(Device& device, const search::IndexView& index, const MemoryPlan& memory,
+                           const GpuTuning& tuning, u64 expected_reads)
+    : device_(device),
+      tuning_(tuning),
+      search_bytes_(memory.search_bytes),
+      expected_reads_(expected_reads),
+      table_(device, static_cast<u32>(memory.jobs)) {
+  task_.context.index = index;
+  thread_ = std::thread([this] { drive(); });
+}
+
+SearchDriver::~SearchDriver() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wanted_.notify_one();
+  thread_.join();
+}
+
+void SearchDriver::enqueue(std::shared_ptr<DeviceJob> job) {
+  const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  reads_enqueued_ += job->reads;
+  waiting_.push_back(std::move(job));
+  wanted_.notify_one();
+}
+
+void SearchDriver::add_stats(DeviceStats& stats) const {
+  const std::lock_guard lock(mutex_);
+  stats.search_kernel_seconds += stats_.search_kernel_seconds;
+  stats.search_steps += stats_.search_steps;
+  stats.reads_rerun += stats_.reads_rerun;
+}
+
+void SearchDriver::drive() noexcept {
+  try {
+    device_.activate();
+    while (admit_jobs()) {
+      if (!memory_) switch_engine();
+      run_slice();
+    }
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+    table_.fail_all(failure_);
+    for (const auto& job : waiting_) job->stored_words.set_exception(failure_);
+    waiting_.clear();
+  }
+}
+
+// Waits for work; false when it is time to stop. One engine runs at a time. Once the oldest
+// waiting job needs another, the table is left to drain.
+bool SearchDriver::admit_jobs() {
+  std::unique_lock lock(mutex_);
+  wanted_.wait(lock, [&] {
+    return stopping_ || !table_.empty() ||
+           (!waiting_.empty() && reads_enqueued_ >= tuning_.hold_until_reads);
+  });
+  if (stopping_) return false;
+  if (waiting_.empty()) return true;
+  search::SearchPlan& plan = task_.context.plan;
+  if (waiting_.front()->plan.engine != plan.engine) {
+    if (!table_.empty()) return true;
+    memory_.reset();
+  }
+  if (table_.empty()) plan = waiting_.front()->plan;
+  for (std::shared_ptr<DeviceJob>& job : waiting_) {
+    if (job->plan.engine == plan.engine && !table_.full()) table_.add(std::move(job));
+  }
+  std::erase(waiting_, nullptr);
+  return true;
+}
+
+void SearchDriver::switch_engine() {
+  kernel_ = search_kernel_for(task_.context, tuning_.variant);
+  const u32 arena_bytes =
+      tuning_.arena_bytes != 0 ? tuning_.arena_bytes : usual_arena_bytes(task_.context.plan);
+  memory_.emplace(device_, kernel_, arena_bytes, search_bytes_,
+                  std::max(kLeastThreadsWanted, 4 * expected_reads_));
+  task_.slice = memory_->parking().setup(
+      slice_nanoseconds(device_, tuning_.slice_microseconds / 1e3),
+      tuning_.think_quorum != 0 ? tuning_.think_quorum : kernel_.think_quorum);
+}
+
+void SearchDriver::run_slice() {
+  memory_->describe(task_);
+  const double ms = table_.run(kernel_, memory_->parking().blocks(), task_);
+  const SearchState& state = table_.state();
+  // Before any job is finished: one whose read was given up must fail.
+  memory_->supply(state);
+  {
+    const std::lock_guard lock(mutex_);
+    stats_.search_kernel_seconds += ms / 1e3;
+    stats_.search_steps += state.slice.steps;
+    stats_.reads_rerun += state.reruns;
+  }
+  table_.finish_jobs();
+}
+
+}  // namespace gpualign::cuda

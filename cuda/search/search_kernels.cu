@@ -1,0 +1,188 @@
+// The search kernels: every thread runs an engine on one read after another.
+#include "gpualign/search/engines.hpp"
+#include "search/search_task.cuh"
+
+namespace gpualign::cuda {
+namespace {
+
+using search::ReadResult;
+
+// A Worker for run_slice.
+template <typename Engine>
+class Searcher {
+ public:
+  [[nodiscard]] __device__ bool moving() const { return engine_.work.walker.moving(); }
+  [[nodiscard]] __device__ bool holds_work() const { return stage_ != Stage::kFree; }
+
+  __device__ __forceinline__ void step(const SearchTask& task) {
+    engine_.work.walker.step(task.context, engine_.work.arena);
+  }
+
+  // The stages stand in the order in which they follow each other.
+  __device__ __forceinline__ bool think(const SearchTask& task) {
+    if (stage_ == Stage::kSearching && engine_.work.ended()) end_search(task);
+    if (stage_ == Stage::kStoring) store_words(task);
+    if (stage_ == Stage::kFree && !take_read(task)) return false;
+    if (stage_ == Stage::kStarting) start_search(task);
+    if (stage_ == Stage::kSearching && !engine_.work.ended()) engine_.think(task.context);
+    return true;
+  }
+
+  __device__ void park(const SearchTask& task) const {
+    task.jobs[job_].has_parked = 1;
+    if (tier_ == 0) return;
+    atomicAdd(stage_ == Stage::kStarting ? &task.state->waiting[tier_] : &task.state->borrowers, 1);
+  }
+
+  __device__ void resume() { queue_place_ = 0; }
+
+ private:
+  enum class Stage : u32 { kFree, kStarting, kSearching, kStoring };
+
+  static constexpr u32 kWordsPerThought = 32;
+
+  __device__ __forceinline__ bool take_read(const SearchTask& task) {
+    const u32 ticket = atomicAdd(&task.state->slice.next_ticket, 1);
+    if (ticket >= task.tickets) return false;
+    while (ticket >= __ldg(&task.queue[queue_place_].end_ticket)) ++queue_place_;
+    job_ = __ldg(&task.queue[queue_place_].job);
+    read_ = ticket + __ldg(&task.queue[queue_place_].ticket_to_read);
+    tier_ = 0;
+    stage_ = Stage::kStarting;
+    return true;
+  }
+
+  __device__ __forceinline__ void start_search(const SearchTask& task) {
+    const u32 bytes = task.tiers[tier_].bytes;
+    char* arena = tier_ == 0 ? task.own_arenas + u64{thread_number()} * bytes : borrow_arena(task);
+    if (arena == nullptr) return;
+    const u32* packed = task.jobs[job_].packed;
+    engine_.start(task.context, search::PackedRead(packed + packed[read_]),
+                  search::Arena(arena, bytes));
+    stage_ = Stage::kSearching;
+  }
+
+  __device__ __forceinline__ void end_search(const SearchTask& task) {
+    if (engine_.work.arena.overflowed()) return move_up_a_tier(task);
+    JobEntry& job = task.jobs[job_];
+    ReadResult result = engine_.work.result(task.context.plan);
+    words_left_ = result.words;
+    if (result.words > 0) {
+      const u64 first = atomicAdd(&job.pool_asked, u64{result.words});
+      if (first + result.words > job.pool_words) {
+        if (first <= job.pool_words) job.pool_stored = static_cast<u32>(first);
+        result.flags |= ReadResult::kNoRoom;
+        words_left_ = 0;
+      }
+      result.first_word = static_cast<u32>(first);
+    }
+    job.results[read_] = result;
+    read_ = result.first_word;
+    stage_ = Stage::kStoring;
+  }
+
+  __device__ __forceinline__ void store_words(const SearchTask& task) {
+    u32* __restrict__ words = task.jobs[job_].pool + read_;
+    const u32 stop = words_left_ - search::lesser(words_left_, u32{kWordsPerThought});
+    while (words_left_ > stop) {
+      --words_left_;
+      words[words_left_] = engine_.work.arena.result_word(words_left_);
+    }
+    if (words_left_ > 0) return;
+    return_arena(task);
+    stage_ = Stage::kFree;
+  }
+
+  __device__ __forceinline__ void move_up_a_tier(const SearchTask& task) {
+    return_arena(task);
+    if (tier_ == 0) atomicAdd(&task.state->reruns, 1);
+    if (task.tiers[tier_].bytes == search::Arena::kMaxBytes) {
+      task.state->exhausted = 1;
+      stage_ = Stage::kFree;
+    } else {
+      ++tier_;
+      stage_ = Stage::kStarting;
+    }
+  }
+
+  // Null if the one tried is lent.
+  __device__ __forceinline__ char* borrow_arena(const SearchTask& task) {
+    const Tier& tier = task.tiers[tier_];
+    if (tier.count == 0) return nullptr;
+    shelf_place_ = atomicAdd(&task.state->next_shelf[tier_], 1) % tier.count;
+    return reinterpret_cast<char*>(
+        atomicExch(reinterpret_cast<unsigned long long*>(tier.shelf + shelf_place_), 0));
+  }
+
+  __device__ __forceinline__ void return_arena(const SearchTask& task) {
+    if (tier_ == 0) return;
+    __threadfence();  // our writes must not land after the next borrower's
+    atomicExch(reinterpret_cast<unsigned long long*>(task.tiers[tier_].shelf + shelf_place_),
+               reinterpret_cast<unsigned long long>(engine_.work.arena.base()));
+  }
+
+  Engine engine_;
+  Stage stage_ = Stage::kFree;
+  u32 queue_place_ = 0;
+  u32 job_ = 0;
+  u32 read_ = 0;  // while storing: its first word
+  u32 tier_ = 0;
+  u32 shelf_place_ = 0;
+  u32 words_left_ = 0;
+};
+
+template <typename Engine>
+struct KernelTraits;
+
+#define VARIANTS
+#ifndef DFS_BLOCKS
+#define DFS_BLOCKS 6
+#define BEST_BLOCKS 5
+#define PAIR_BLOCKS 4
+#endif
+
+template <typename Row>
+struct KernelTraits<search::DepthFirstSearch<Row>> {
+  static constexpr const char* kName = "depth_first_search";
+  static constexpr int kBlocksPerProcessor = DFS_BLOCKS;
+  static constexpr u32 kThinkQuorum = 12;
+};
+
+template <typename Row, bool kWithPairs>
+struct KernelTraits<search::BestFirstSearch<Row, kWithPairs>> {
+  static constexpr const char* kName = kWithPairs ? "pair_search" : "best_first_search";
+  static constexpr int kBlocksPerProcessor = kWithPairs ? PAIR_BLOCKS : BEST_BLOCKS;
+  static constexpr u32 kThinkQuorum = 20;
+};
+
+template <typename Engine, int kBlocks>
+__global__ void __launch_bounds__(kBlockThreads, kBlocks)
+    search_reads(const __grid_constant__ SearchTask task) {
+  run_slice<Searcher<Engine>>(task.slice, task.state->slice, task);
+}
+
+struct DescribeKernel {
+  u32 variant;
+  template <typename Engine>
+  SearchKernel operator()(std::type_identity<Engine> /*engine*/) const {
+    using Traits = KernelTraits<Engine>;
+    auto function = search_reads<Engine, Traits::kBlocksPerProcessor>;
+#ifdef VARIANTS
+    if constexpr (sizeof(Engine().work.found.range.top) == 4) {
+      if (variant == 3) function = search_reads<Engine, 3>;
+      if (variant == 4) function = search_reads<Engine, 4>;
+      if (variant == 6) function = search_reads<Engine, 6>;
+      if (variant == 8) function = search_reads<Engine, 8>;
+    }
+#endif
+    return {Traits::kName, function, sizeof(Searcher<Engine>), Traits::kThinkQuorum};
+  }
+};
+
+}  // namespace
+
+SearchKernel search_kernel_for(const search::Context& context, u32 variant) {
+  return search::with_engine(context, DescribeKernel{variant});
+}
+
+}  // namespace gpualign::cuda

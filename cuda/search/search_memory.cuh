@@ -1,0 +1,45 @@
+// The search kernel's grid, and the memory of its threads.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "search/search_task.cuh"
+
+namespace gpualign::cuda {
+
+class SearchMemory {
+ public:
+  // The grid is as large as the card holds at once, as `budget` allows, and at most
+  // `most_threads`.
+  SearchMemory(Device& device, const SearchKernel& kernel, u32 arena_bytes, u64 budget,
+               u64 most_threads);
+
+  [[nodiscard]] const Parking& parking() const { return parking_; }
+  void describe(SearchTask& task) const;
+
+  // Adds larger arenas for the threads that a launch left waiting. Throws MemoryError if one of
+  // them can never be served.
+  void supply(const SearchState& state);
+
+ private:
+  struct Stock {
+    u32 bytes = 0;
+    u32 count = 0;
+    DeviceArray<char*> shelf;
+    std::vector<DeviceArray<char>> slabs;
+  };
+
+  bool grow(Stock& stock, u32 waiting);
+  void clear_stocks();
+
+  Device& device_;
+  Parking parking_;
+  DeviceArray<char> own_arenas_;
+  u64 lending_budget_;
+  u64 stocked_bytes_ = 0;
+  std::array<Stock, kTiers> stocks_;
+  bool recalling_ = false;  // nothing is lent, so that all can be freed for a larger arena
+};
+
+}  // namespace gpualign::cuda

@@ -1,0 +1,68 @@
+// What the host and the search kernel share.
+#pragma once
+
+#include "gpualign/search/plan.hpp"
+#include "gpualign/search/result_format.hpp"
+#include "search/time_slice.cuh"
+
+namespace gpualign::cuda {
+
+// Tier 0 is each thread's own arena. The larger ones are few, and borrowed.
+inline constexpr u32 kTiers = 10;
+
+struct Tier {
+  char** shelf;  // an entry is null while its arena is lent
+  u32 count;
+  u32 bytes;
+};
+
+// A job keeps its place in the table until it is finished.
+struct JobEntry {
+  const u32* packed;
+  search::ReadResult* results;
+  u32* pool;  // the words that the results point into
+  unsigned long long pool_asked;
+  u32 pool_words;
+  u32 pool_stored;  // set if more were asked than there are
+  u32 has_parked;
+};
+
+// Reads that no thread has taken yet. They have the tickets below `end_ticket`, after those of
+// the entry before.
+struct QueueEntry {
+  u32 end_ticket;
+  u32 ticket_to_read;  // added to a ticket, modulo 2^32
+  u32 job;
+};
+
+// The host resets it before each launch and reads it afterwards.
+struct SearchState {
+  SliceState slice;
+  u32 reruns = 0;
+  u32 borrowers = 0;      // parked threads that hold a borrowed arena
+  u32 waiting[kTiers]{};  // parked threads that want one
+  u32 next_shelf[kTiers]{};
+  u32 exhausted = 0;  // a read overflowed the largest arena there can be
+};
+
+struct SearchTask {
+  search::Context context;
+  SliceSetup slice;
+  SearchState* state;
+  JobEntry* jobs;
+  const QueueEntry* queue;
+  u32 tickets;
+  char* own_arenas;
+  Tier tiers[kTiers];
+};
+
+struct SearchKernel {
+  const char* name;
+  void (*function)(SearchTask);
+  std::size_t worker_bytes;
+  u32 think_quorum;
+};
+
+[[nodiscard]] SearchKernel search_kernel_for(const search::Context& context, u32 variant);
+
+}  // namespace gpualign::cuda

@@ -1,0 +1,120 @@
+// A launch is a time slice: each thread works until the deadline and parks, mid-read if need be,
+// and the next launch resumes it.
+#pragma once
+
+#include "device.cuh"
+#include "gpualign/search/bits.hpp"
+
+namespace gpualign::cuda {
+
+using search::u32;
+using search::u64;
+
+inline constexpr u32 kWarpThreads = 32;
+inline constexpr u32 kBlockThreads = 4 * kWarpThreads;
+
+// In device memory. The host resets it before each launch and reads it afterwards.
+struct SliceState {
+  unsigned long long start_ns = 0;
+  unsigned long long steps = 0;
+  u32 next_ticket = 0;  // tickets stand for the queued reads or rows
+  u32 any_parked = 0;
+};
+
+struct SliceSetup {
+  void* parked;  // a worker for each thread
+  u32* is_parked;
+  u32 nanoseconds;
+  u32 think_quorum;
+};
+
+// The rest of --kernel-ms is left for the last round of work, and for parking.
+inline u32 slice_nanoseconds(const Device& device, double wanted_ms) {
+  return static_cast<u32>(1e6 * search::lesser(wanted_ms, device.kernel_ms() / 2));
+}
+
+// Where the threads of one kernel wait between launches.
+class Parking {
+ public:
+  Parking(Device& device, u32 blocks, std::size_t worker_bytes)
+      : blocks_(blocks),
+        workers_(device, threads() * worker_bytes, "parked threads"),
+        flags_(device, threads(), "parked threads") {
+    device.zero(workers_.data(), workers_.bytes());
+    device.zero(flags_.data(), flags_.bytes());
+  }
+
+  [[nodiscard]] u32 blocks() const { return blocks_; }
+  [[nodiscard]] std::size_t threads() const { return std::size_t{blocks_} * kBlockThreads; }
+  [[nodiscard]] std::size_t bytes() const { return workers_.bytes() + flags_.bytes(); }
+  [[nodiscard]] SliceSetup setup(u32 nanoseconds, u32 think_quorum) const {
+    return {workers_.data(), flags_.data(), nanoseconds, think_quorum};
+  }
+
+ private:
+  u32 blocks_;
+  DeviceArray<char> workers_;
+  DeviceArray<u32> flags_;
+};
+
+__device__ inline u32 thread_number() {
+  return blockIdx.x * kBlockThreads + threadIdx.x;
+}
+
+// A Worker has these members, of which `think` and `step` do a bounded amount of work:
+//   moving()       its next action is a step through the index
+//   step(task)
+//   think(task)    anything else; false once it holds no work and the queue is empty
+//   holds_work()
+//   park(task)     tells the host what it is still working on
+//   resume()
+//
+// Steps are alike in every thread, and thoughts are not. So a warp steps until enough of its
+// threads have stopped, and these then think together.
+template <typename Worker, typename Task>
+__device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& state,
+                                          const Task& task) {
+  constexpr u32 kWholeWarp = ~u32{0};
+  constexpr u32 kMostStepsBetweenClockChecks = 32;
+
+  // One deadline for all blocks, in case a shared card cannot hold them at once.
+  __shared__ u64 deadline;
+  if (threadIdx.x == 0) {
+    const u64 now = now_ns();
+    const u64 first = atomicCAS(&state.start_ns, 0, now);
+    deadline = (first == 0 ? now : first) + setup.nanoseconds;
+  }
+  __syncthreads();
+
+  Worker worker;
+  if (setup.is_parked[thread_number()] != 0) {
+    worker = static_cast<const Worker*>(setup.parked)[thread_number()];
+    worker.resume();
+  }
+  bool busy = true;
+  u32 steps = 0;
+  for (;;) {
+    if (busy && !worker.moving()) busy = worker.think(task);
+    const u32 busy_count = __popc(__ballot_sync(kWholeWarp, busy));
+    if (busy_count == 0) break;
+    const u32 too_few = busy_count * (kWarpThreads - setup.think_quorum) / kWarpThreads;
+    u32 moving = __popc(__ballot_sync(kWholeWarp, worker.moving()));
+    for (u32 round = 0; moving > 0 && round < kMostStepsBetweenClockChecks; ++round) {
+      if (worker.moving()) worker.step(task);
+      steps += moving;
+      moving = __popc(__ballot_sync(kWholeWarp, worker.moving()));
+      if (moving <= too_few) break;
+    }
+    if (__any_sync(kWholeWarp, now_ns() >= deadline)) break;
+  }
+
+  setup.is_parked[thread_number()] = worker.holds_work() ? 1 : 0;
+  if (worker.holds_work()) {
+    state.any_parked = 1;
+    worker.park(task);
+    static_cast<Worker*>(setup.parked)[thread_number()] = worker;
+  }
+  if (threadIdx.x % kWarpThreads == 0 && steps > 0) atomicAdd(&state.steps, u64{steps});
+}
+
+}  // namespace gpualign::cuda
