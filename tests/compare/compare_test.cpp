@@ -52,9 +52,9 @@ auto counts(int identical, int differing, int only_in_a, int only_in_b) {
 
 class Compare : public ::testing::Test {
  protected:
-  int run(std::vector<std::string> arguments) {
+  int run(const std::vector<std::string>& arguments) {
     std::vector<const char*> argv = {"gpualign-compare"};
-    for (std::string& argument : arguments) argv.push_back(argument.c_str());
+    for (const std::string& argument : arguments) argv.push_back(argument.c_str());
     std::ostringstream out;
     ::testing::internal::CaptureStderr();
     const int status = run_command(static_cast<int>(argv.size()), argv.data(), out);

@@ -105,8 +105,8 @@ TEST_F(Samples, SheetsAsSpreadsheetsSaveThemGiveOneResult) {
            "\xEF\xBB\xBFsample,reads,reads2\r\nx,a.fq,\r\ny,b.fq,c.fq",
            "sample;reads;reads2\rx;a.fq;\ry;b.fq;c.fq\r\x1A",
            "sep=;\n\"sample\";\"reads\";\"reads2\"\n\"x\";\"a.fq\";NA\n\"y\"; \"b.fq\" ;\"c.fq\"\n",
-           "\"Run 5, sample reads,,\n\n,,\n Sample , READS ,Reads 2,,\n,,\nx\xC2\xA0, "
-           "a.fq\n\ny,b.fq,c.fq,,,\n",
+           ("\"Run 5, sample reads,,\n\n,,\n Sample , READS ,Reads 2,,\n,,\nx\xC2\xA0, "
+            "a.fq\n\ny,b.fq,c.fq,,,\n"),
            "note,fastq_2,sample,fastq_1\n\"two\nlines, \"\"q\"\"\",,x,a.fq\n5\" tube,c.fq,y,b.fq\n",
            "#sample,reads,reads2\nx,a.fq\n#z,\"d.fq\n#sample,reads,reads2\ny,b.fq,c.fq\n",
            "sample,reads,reads2\nx,a.fq\nsample,reads,reads2\ny,b.fq,c.fq\n",
