@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <numeric>
-#include <random>
 #include <string>
 
 #include "build/builder.hpp"
@@ -15,28 +14,18 @@
 #include "build/loop_machine.hpp"
 #include "support/gpu.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/sequences.hpp"
 
 namespace gpualign::build {
 namespace {
 
 using ::testing::HasSubstr;
+using testing::kLetters;
 using testing::LoopMachine;
+using testing::random_bases;
+using testing::repeated;
 
 constexpr std::uint64_t kAmpleBytes = std::uint64_t{1} << 36;
-constexpr std::string_view kLetters = "ACGT";
-
-std::string random_bases(std::size_t count, unsigned seed) {
-  std::mt19937 random(seed);
-  std::string bases(count, 'A');
-  for (char& base : bases) base = kLetters[random() % 4];
-  return bases;
-}
-
-std::string repeated(const std::string& unit, std::size_t length) {
-  std::string bases;
-  while (bases.size() < length) bases += unit;
-  return bases.substr(0, length);
-}
 
 PackedText pack(const std::string& bases) {
   PackedText text;

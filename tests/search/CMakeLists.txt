@@ -1,0 +1,1 @@
+gpualign_test(search SOURCES search_test.cpp LINK gpualign_build gpualign_search)
