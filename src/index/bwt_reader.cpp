@@ -188,13 +188,13 @@ Rows BwtReader::read_blocks(u64 first_block, std::span<BwtBlock> blocks) const {
   // The group after the blocks is read too, which chains this run's counts to the next one's.
   const u64 groups =
       std::min((first_block + blocks.size()) / group_blocks, last_in_file) + 1 - first_group;
-  ByteBuffer bytes;
-  bytes.resize(groups * layout_.group_bytes());
-  half_.bwt_file.read(half_.bwt_offset + first_group * layout_.group_bytes(), bytes.data(),
-                      bytes.size());
+  const std::size_t size = groups * layout_.group_bytes();
+  std::array<char, 2 * IndexLayout{.large = true}.group_bytes()> few;  // enough for read_row
+  ByteBuffer many;
+  char* const bytes = size <= few.size() ? few.data() : many.room(size);
+  half_.bwt_file.read(half_.bwt_offset + first_group * layout_.group_bytes(), bytes, size);
   return with_fast_popcount([&] {
-    return GroupConverter(half_, layout_, first_block, blocks)
-        .convert(bytes.data(), first_group, groups);
+    return GroupConverter(half_, layout_, first_block, blocks).convert(bytes, first_group, groups);
   });
 }
 

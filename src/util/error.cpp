@@ -1,6 +1,9 @@
 #include "gpualign/error.hpp"
 
+#include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
 #include <system_error>
 
@@ -12,6 +15,19 @@ ExitStatus report(std::string_view subject, const char* message, ExitStatus stat
   std::fprintf(stderr, "%.*s: error: %s\n", static_cast<int>(subject.size()), subject.data(),
                message);
   return status;
+}
+
+// CLI11, for one, allocates inside noexcept functions. That is still a lack of memory, and no
+// crash.
+[[noreturn]] void end_with_uncaught_exception() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception&) {
+    std::_Exit(static_cast<int>(report_current_exception(program_invocation_short_name)));
+  } catch (...) {
+    std::abort();
+  }
+  std::abort();
 }
 
 }  // namespace
@@ -28,6 +44,9 @@ ExitStatus report_current_exception(std::string_view subject) noexcept {
   } catch (const std::bad_alloc&) {
     return report(subject, "out of host memory", ExitStatus::kOutOfMemory);
   } catch (const std::system_error& error) {
+    if (error.code() == std::errc::not_enough_memory) {
+      return report(subject, "out of host memory", ExitStatus::kOutOfMemory);
+    }
     if (error.code() == std::errc::resource_unavailable_try_again) {
       return report(subject, "cannot start a thread: out of memory or processes",
                     ExitStatus::kOutOfMemory);
@@ -39,6 +58,7 @@ ExitStatus report_current_exception(std::string_view subject) noexcept {
 }
 
 int run_program(std::string_view name, const std::function<int()>& body) noexcept {
+  std::set_terminate(end_with_uncaught_exception);
   try {
     return body();
   } catch (...) {
