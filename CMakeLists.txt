@@ -22,4 +22,4 @@ foreach(list_file IN LISTS parts suites)
   add_subdirectory(${folder})
 endforeach()
 
-include(cmake/Install.cmake OPTIONAL)
+include(cmake/Install.cmake)

@@ -1,0 +1,14 @@
+# This build, installed or packaged and then unpacked elsewhere, runs the demo.
+set(check ${PROJECT_SOURCE_DIR}/scripts/check-install)
+add_test(NAME install.prefix COMMAND ${check} ${PROJECT_BINARY_DIR})
+foreach(generator DEB TGZ)
+  add_test(NAME install.${generator} COMMAND sh -ec [[
+    test "$1" = TGZ || command -v dpkg-shlibdeps || exit 77
+    rm -rf "$1"
+    "$2" --config "$3" -G "$1" -B "$PWD/$1"
+    "$4" "$1"/gpualign*]]
+    sh ${generator} ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR}/CPackConfig.cmake ${check})
+endforeach()
+# Each writes the build folder's install manifest.
+set_tests_properties(install.prefix install.DEB install.TGZ PROPERTIES
+  LABELS tools RESOURCE_LOCK install SKIP_RETURN_CODE 77)
