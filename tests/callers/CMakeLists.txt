@@ -10,6 +10,7 @@ function(gpualign_caller_test name tests)
 endfunction()
 
 gpualign_caller_test(pipelines test_pipelines)
+gpualign_caller_test(saved_files test_saved_files)
 gpualign_caller_test(console test_console)
 gpualign_caller_test(samtools test_tools.Samtools)
 foreach(tool Rsem MultiQc Picard)

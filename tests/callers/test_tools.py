@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -74,25 +75,28 @@ class Samtools(ToolTest):
 
 @needs("rsem-calculate-expression")
 class Rsem(ToolTest):
-    def quantify(self, name, first_on_path):
-        built = self.tool(f"rsem-prepare-reference --bowtie genome.fa {name}", first_on_path)
-        command = f"rsem-calculate-expression --paired-end a.fq b.fq {name} {name}"
-        self.tool(command, first_on_path)
+    def quantify(self, name, first_on_path=(), options=""):
+        """Gives whether Bowtie built the index, the aligner that `@PG` names, and the table."""
+        prepare = f"rsem-prepare-reference --bowtie {options} genome.fa {name}"
+        built = self.tool(prepare, first_on_path)
+        calculate = f"rsem-calculate-expression {options} --paired-end a.fq b.fq {name} {name}"
+        self.tool(calculate, first_on_path)
         header = self.tool(f"samtools view -H {name}.transcript.bam")
-        return built, header, (self.folder / f"{name}.isoforms.results").read_text()
+        aligner = re.search(r"^@PG\tID:(\w+)", header, re.MULTILINE)[1]
+        return "Settings:" in built, aligner, (self.folder / f"{name}.isoforms.results").read_text()
 
     def test_gives_the_same_expression_table(self):
+        bowtie_built, aligner, table = self.quantify("theirs")
+        self.assertEqual((bowtie_built, aligner), (True, "Bowtie"))
+        expected = (False, "gpualign", table)
+        by_option = f"--bowtie-path {shlex.quote(str(COMPAT))}"
+        self.assertEqual(self.quantify("by_option", options=by_option), expected)
         # RSEM's scripts put their own folder first on PATH, and Debian keeps Bowtie in that folder.
         scripts = self.folder / "rsem"
         scripts.mkdir()
         for name in ("rsem-prepare-reference", "rsem-calculate-expression"):
             shutil.copy(shutil.which(name), scripts)
-        their_log, their_header, expected = self.quantify("theirs", [scripts])
-        our_log, our_header, table = self.quantify("ours", [scripts, COMPAT])
-        self.assertEqual(("Settings:" in their_log, "Settings:" in our_log), (True, False))
-        self.assertIn("ID:Bowtie", their_header)
-        self.assertIn("ID:gpualign", our_header)
-        self.assertEqual(table, expected)
+        self.assertEqual(self.quantify("by_path", [scripts, COMPAT]), expected)
         counts = [float(row.split("\t")[4]) for row in table.splitlines()[1:]]
         self.assertGreater(sum(counts), READ_COUNT / 2)
 

@@ -2,9 +2,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <filesystem>
-
 #include "reads/drain.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -247,46 +244,6 @@ TEST_F(Formats, Limits) {
   };
   EXPECT_EQ(reads(padded_to(kMaxRecordBytes)).size(), 2);
   EXPECT_THAT(error(padded_to(kMaxRecordBytes + 1)), HasSubstr("limit of 1048576 bytes"));
-}
-
-TEST(FastqFormatSuite, ValidFilesAreReadAndInvalidOnesRefused) {
-  const char* const data = std::getenv("GPUALIGN_REAL_DATA");
-  if (data == nullptr) GTEST_SKIP() << "GPUALIGN_REAL_DATA is not set";
-  const std::string suite = data + "/fastq-format-suite/"s;
-  const auto read_file = [&](const std::string& name, QualityScale scale) {
-    InputOptions options;
-    options.reads = {suite + name};
-    options.quality_scale = scale;
-    return drain(options);
-  };
-
-  int compared = 0;
-  int refused = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(suite)) {
-    const std::string name = entry.path().filename();
-    SCOPED_TRACE(name);
-    const Drained as_sanger = read_file(name, QualityScale::kPhred33);
-    const std::size_t original = name.find("_original_");
-    if (name.starts_with("error_") && !name.starts_with("error_diff_ids") &&
-        !name.starts_with("error_qual_del")) {
-      EXPECT_THAT(as_sanger.error, HasSubstr(name + ": record "));
-      ++refused;
-    } else {
-      EXPECT_EQ(as_sanger.error, "");
-      EXPECT_THAT(as_sanger.reads, ::testing::Not(IsEmpty()));
-    }
-    if (original == std::string::npos) continue;
-    // The suite holds each original converted to four-line Phred+33.
-    const QualityScale scale =
-        name.find("solexa", original) != std::string::npos     ? QualityScale::kSolexa
-        : name.find("illumina", original) != std::string::npos ? QualityScale::kPhred64
-                                                               : QualityScale::kPhred33;
-    const std::string converted = name.substr(0, original) + "_as_sanger.fastq.gz";
-    EXPECT_EQ(read_file(name, scale).reads, read_file(converted, QualityScale::kPhred33).reads);
-    ++compared;
-  }
-  EXPECT_EQ(compared, 7);
-  EXPECT_EQ(refused, 20);
 }
 
 }  // namespace
