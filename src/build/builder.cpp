@@ -14,6 +14,9 @@
 #include "gpualign/index_files.hpp"
 #include "gpualign/output_file.hpp"
 #include "gpualign/system.hpp"
+#include "index/file_parts.hpp"
+#include "output/file_roles.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::build {
 namespace {
@@ -37,10 +40,25 @@ std::uint64_t stored_bytes(const BuildOptions& options) {
   return total;
 }
 
+// Both kinds of index count, since the reference's size has yet to choose one.
+void check_paths(const BuildOptions& options) {
+  FileRoles roles;
+  if (!options.inputs_are_sequences) {
+    for (const std::string& path : options.inputs) roles.add_input("the reference", path);
+  }
+  for (const bool large : {false, true}) {
+    for (const char* part : kIndexParts) {
+      roles.add_output("the index file",
+                       IndexLocation{options.prefix, {.large = large}}.path(part));
+    }
+  }
+  if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
+}
+
 PackedText mirror_text(const fasta::Reference& reference) {
   PackedText mirror;
   mirror.reserve(reference.text.size());
-  for (const fasta::Stretch& stretch : reference.stretches) {
+  for (const Stretch& stretch : reference.stretches) {
     mirror.append_reversed(reference.text, mirror.size(), stretch.bases);
   }
   mirror.seal();
@@ -59,6 +77,7 @@ class Build {
   BuildStats run() {
     // The files' names depend on the reference's size, but a bad folder should be told at once.
     static_cast<void>(OutputFile(IndexLocation{options_.prefix, {}}.path("1")));
+    check_paths(options_);
     start_gpu();
     read_reference();
     open_files();
@@ -121,8 +140,7 @@ class Build {
       parser.add_text("the sequences of -c", text);
     } else {
       for (const std::string& path : options_.inputs) {
-        parser.add_file(path == "-" ? "standard input" : path,
-                        *open_byte_source(path, options_.threads));
+        parser.add_file(input_label(path), *open_byte_source(path, options_.threads));
       }
     }
     reference_ = parser.finish();
@@ -138,7 +156,7 @@ class Build {
         options_.large_index || std::max(input_bytes_, stats_.bases) > kSmallIndexLimit;
     location_ = {options_.prefix, {.large = stats_.large_index}};
     shape_ = {location_.layout.word_bytes(), options_.offset_rate, options_.ftab_bases};
-    for (const std::string part : {"1", "2", "3", "4", "rev.1", "rev.2"}) {
+    for (const std::string part : kIndexParts) {
       const bool wanted = part == "3" || part == "4" ? options_.write_text : options_.write_bwt;
       if (wanted) files_.emplace(part, OutputFile(location_.path(part)));
     }

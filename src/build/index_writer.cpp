@@ -11,11 +11,11 @@
 #include "gpualign/index_format.hpp"
 #include "gpualign/popcount_dispatch.hpp"
 #include "gpualign/system.hpp"
+#include "index/file_parts.hpp"
 
 namespace gpualign::build {
 namespace {
 
-constexpr std::int32_t kByteOrderMark = 1;
 constexpr std::int32_t kLinesPerSide = 1;
 
 using LetterCounts = std::array<std::uint64_t, 4>;
@@ -137,7 +137,7 @@ class SideWriter {
 };
 
 void write_header(FieldWriter& out, const fasta::Reference& reference, const IndexShape& shape) {
-  out.i32(kByteOrderMark);
+  out.i32(kEndianMark);
   out.word(reference.text.size());
   out.i32(layout_of(shape).line_rate());
   out.i32(kLinesPerSide);
@@ -196,9 +196,9 @@ void write_lookup_tables(FieldWriter& out, const PackedText& text,
 
 void write_stretches(OutputFile& file, const fasta::Reference& reference, const IndexShape& shape) {
   FieldWriter out(file, shape);
-  out.i32(kByteOrderMark);
+  out.i32(kEndianMark);
   out.word(reference.stretches.size());
-  for (const fasta::Stretch& stretch : reference.stretches) {
+  for (const Stretch& stretch : reference.stretches) {
     out.word(stretch.gaps);
     out.word(stretch.bases);
     out.integer(stretch.starts_sequence ? 1 : 0, 1);
@@ -234,7 +234,7 @@ void write_bwt_file(OutputFile& file, const fasta::Reference& reference, const P
 }
 
 void write_samples(OutputFile& file, const Transform& transform) {
-  file.write({reinterpret_cast<const char*>(&kByteOrderMark), sizeof kByteOrderMark});
+  file.write({reinterpret_cast<const char*>(&kEndianMark), sizeof kEndianMark});
   file.write(transform.samples.view());
 }
 

@@ -6,6 +6,7 @@
 
 #include "gpualign/command_line.hpp"
 #include "gpualign/error.hpp"
+#include "util/text.hpp"
 
 namespace gpualign {
 namespace {
@@ -88,9 +89,7 @@ std::uint64_t parse_byte_size(std::string_view text) {
 std::vector<std::string> split_commas(std::string_view list) {
   std::vector<std::string> entries;
   while (!list.empty()) {
-    const std::size_t length = std::min(list.find(','), list.size());
-    if (length > 0) entries.emplace_back(list.substr(0, length));
-    list.remove_prefix(std::min(length + 1, list.size()));
+    if (const auto entry = take_until(list, ','); !entry.empty()) entries.emplace_back(entry);
   }
   return entries;
 }

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "gpualign/error.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::compare {
 namespace {
@@ -34,7 +35,7 @@ bool has_mandatory_fields(std::string_view line) {
 
 }  // namespace
 
-SamLines::SamLines(const std::string& path) : label_(path == "-" ? "standard input" : path) {
+SamLines::SamLines(const std::string& path) : label_(input_label(path)) {
   open(path);
   if (bgzf_compression(file_.get()) == bgzf && bgzf_check_EOF(file_.get()) == 0) {
     refuse("the file is cut short: its end marker is missing");
@@ -75,9 +76,7 @@ void SamLines::read_bam_header() {
   if (!bam_record_) throw std::bad_alloc();
   const char* const text = sam_hdr_str(bam_header_.get());
   for (std::string_view rest = text == nullptr ? "" : text; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    add_header_line(line);
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    add_header_line(take_until(rest, '\n'));
   }
 }
 

@@ -6,25 +6,15 @@
 #include <utility>
 
 #include "gpualign/error.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::fasta {
 namespace {
 
 constexpr std::uint64_t kLongestSequence = 0xffffffff;
 
-// What alignments call the sequence.
-std::string_view first_word(std::string_view name) {
-  return name.substr(0, name.find_first_of(" \t"));
-}
-
 std::string quoted(std::string_view name) {
-  constexpr std::size_t kLongest = 80;
-  return "'" + std::string(first_word(name).substr(0, kLongest)) + "'";
-}
-
-std::string describe_byte(char byte) {
-  if (byte > ' ' && byte <= '~') return std::string("'") + byte + "'";
-  return "byte " + std::to_string(static_cast<unsigned char>(byte));
+  return "'" + excerpt(first_word(name)) + "'";
 }
 
 }  // namespace

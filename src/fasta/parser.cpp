@@ -6,11 +6,11 @@
 
 #include "gpualign/byte_buffer.hpp"
 #include "gpualign/system.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::fasta {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // Beyond this, reading and assembling set the pace.
 constexpr unsigned kMostSlices = 32;
 
@@ -51,8 +51,7 @@ void Parser::add_file(const std::string& name, ByteSource& source) {
   ByteBuffer current;
   ByteBuffer next;
   fill(current);
-  std::string_view block = current.view();
-  if (block.starts_with(kByteOrderMark)) block.remove_prefix(kByteOrderMark.size());
+  std::string_view block = without_byte_order_mark(current.view());
   char last_byte = '\n';
   while (true) {
     std::future<void> reading;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fasta/packed_text.hpp"
+#include "index/file_parts.hpp"
 
 namespace gpualign::fasta {
 
@@ -19,13 +20,6 @@ struct Fragment {
   std::uint64_t text_start = 0;
   std::uint64_t sequence = 0;
   std::uint64_t sequence_start = 0;
-};
-
-// A record of a .3 file: a run of gaps and the fragment after it, if there is one.
-struct Stretch {
-  std::uint64_t gaps = 0;
-  std::uint64_t bases = 0;
-  bool starts_sequence = false;
 };
 
 struct Reference {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "util/text.hpp"
+
 namespace gpualign::fasta {
 namespace {
 
@@ -20,7 +22,7 @@ constexpr std::array<std::uint8_t, 256> kClasses = [] {
   assign("Cc", 1);
   assign("Gg", 2);
   assign("TtUu", 3);
-  assign("BDHKMNRSVWXYbdhkmnrsvwxy-", kGap);
+  assign(kGapLetters, kGap);
   assign(" \t\r\v\f", kBlank);
   assign("\n", kLineEnd);
   assign(">", kHeaderMark);

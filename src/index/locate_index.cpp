@@ -4,13 +4,12 @@
 
 #include "gpualign/error.hpp"
 #include "gpualign/index_files.hpp"
+#include "index/file_parts.hpp"
 
 namespace gpualign {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array kParts = {"rev.1", "rev.2", "1", "2", "3", "4"};
 
 // In Bowtie's order of preference.
 constexpr std::array<IndexLayout, 4> kLayouts = {{{.large = false, .bowtie2 = true},
@@ -36,7 +35,7 @@ std::vector<std::string> candidate_prefixes(const std::string& prefix) {
 
 std::string hint_for(const std::string& prefix) {
   for (const IndexLayout& layout : kLayouts) {
-    for (const char* part : kParts) {
+    for (const char* part : kIndexParts) {
       const std::string ending = IndexLocation{"", layout}.path(part);
       if (prefix.ends_with(ending)) {
         return "; give the prefix that its files share: " +
@@ -55,8 +54,8 @@ std::string hint_for(const std::string& prefix) {
 
 std::vector<std::string> IndexLocation::all_paths() const {
   std::vector<std::string> paths;
-  paths.reserve(kParts.size());
-  for (const char* part : kParts) paths.push_back(path(part));
+  paths.reserve(kIndexParts.size());
+  for (const char* part : kIndexParts) paths.push_back(path(part));
   return paths;
 }
 

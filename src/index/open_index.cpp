@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "gpualign/index_files.hpp"
+#include "index/file_parts.hpp"
 
 namespace gpualign {
 namespace {
@@ -22,7 +23,7 @@ class FieldReader {
     if (file.size() == 0) file.refuse("is empty; is it still being written?");
     const std::int32_t mark = int32();
     if (mark == 0x01000000) file.refuse("is big-endian, which is not supported");
-    if (mark != 1) file.refuse("is not a Bowtie index");
+    if (mark != kEndianMark) file.refuse("is not a Bowtie index");
   }
 
   [[nodiscard]] uint64_t offset() const { return offset_; }
@@ -184,26 +185,34 @@ void check_same_build(const ParsedHalf& forward, const ParsedHalf& mirror) {
   }
 }
 
-void check_gap_records(const IndexFile& file, const IndexFiles& index) {
-  FieldReader fields(file, index.layout);
-  const unsigned word_bytes = index.layout.word_bytes();
-  const unsigned record_bytes = 2 * word_bytes + 1;
-  const std::string records = fields.bytes(fields.word(), record_bytes);
-  std::size_t fragment = 0;
-  bool agree = fields.offset() == file.size();
-  for (std::size_t at = 0; agree && at < records.size(); at += record_bytes) {
-    const uint64_t length = fields.word_at(&records[at + word_bytes]);
-    if (length == 0) continue;
-    agree = fragment < index.fragments.size() &&
-            length == index.fragment_end(fragment) - index.fragments[fragment].text_start;
-    ++fragment;
+void check_stretches(const IndexFile& file, const IndexFiles& index) {
+  std::vector<uint64_t> runs;
+  for (const Stretch& stretch : read_stretches(file, index.layout)) {
+    if (stretch.bases > 0) runs.push_back(stretch.bases);
   }
-  if (!agree || fragment != index.fragments.size()) {
-    file.refuse("is damaged or from another build than " + index.forward.bwt_file.path());
+  bool agree = runs.size() == index.fragments.size();
+  for (std::size_t i = 0; agree && i < runs.size(); ++i) {
+    agree = runs[i] == index.fragment_end(i) - index.fragments[i].text_start;
   }
+  if (!agree) file.refuse("is damaged or from another build than " + index.forward.bwt_file.path());
 }
 
 }  // namespace
+
+std::vector<Stretch> read_stretches(const IndexFile& file, IndexLayout layout) {
+  FieldReader fields(file, layout);
+  const unsigned word_bytes = layout.word_bytes();
+  const unsigned record_bytes = 2 * word_bytes + 1;
+  const std::string records = fields.bytes(fields.word(), record_bytes);
+  if (fields.offset() != file.size()) file.refuse("is damaged: it goes on after its last record");
+  std::vector<Stretch> stretches;
+  stretches.reserve(records.size() / record_bytes);
+  for (std::size_t at = 0; at < records.size(); at += record_bytes) {
+    stretches.push_back({fields.word_at(&records[at]), fields.word_at(&records[at + word_bytes]),
+                         records[at + record_bytes - 1] != 0});
+  }
+  return stretches;
+}
 
 IndexFiles open_index(const IndexLocation& location, IndexNeeds needs) {
   ParsedHalf forward = parse_half(location, "");
@@ -218,7 +227,7 @@ IndexFiles open_index(const IndexLocation& location, IndexNeeds needs) {
   IndexFiles index{location.layout,         std::move(references), std::move(fragments),
                    std::move(forward.half), std::move(mirror),     std::nullopt};
   if (needs.text) {
-    check_gap_records(IndexFile(location.path("3")), index);
+    check_stretches(IndexFile(location.path("3")), index);
     check_size(index.text.emplace(location.path("4")), (index.text_length() + 3) / 4,
                index.forward.bwt_file);
   }

@@ -1,10 +1,10 @@
 #include "inspect/listings.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
 #include "gpualign/byte_buffer.hpp"
+#include "index/file_parts.hpp"
 
 namespace gpualign::inspect {
 namespace {
@@ -68,20 +68,11 @@ std::int32_t flags_of(const IndexHalf& half) {
   return kFlagAlways + (half.whole_mirror ? kFlagWholeMirror : 0);
 }
 
-// open_index has checked the file's size.
-std::string list_gap_records(const IndexFile& file, unsigned word_bytes) {
-  std::string bytes(file.size(), '\0');
-  file.read(0, bytes.data(), bytes.size());
-  const auto word = [&](std::size_t at) {
-    std::uint64_t value = 0;
-    std::memcpy(&value, &bytes[at], word_bytes);
-    return to_string(value);
-  };
-  const std::size_t record_bytes = 2 * word_bytes + 1;
+std::string list_stretches(const std::vector<Stretch>& stretches) {
   std::string list = "RefRecords:\n";
-  for (std::size_t at = 4 + word_bytes; at + record_bytes <= bytes.size(); at += record_bytes) {
-    list += bytes[at + record_bytes - 1] != 0 ? "1" : "0";
-    list += "\t(" + word(at) + ", " + word(at + word_bytes) + ")\n";
+  for (const Stretch& stretch : stretches) {
+    list += stretch.starts_sequence ? "1" : "0";
+    list += "\t(" + to_string(stretch.gaps) + ", " + to_string(stretch.bases) + ")\n";
   }
   return list;
 }
@@ -118,7 +109,7 @@ void print_long_summary(OutputFile& out, const IndexFiles& index, const IndexFil
             field("refnames.size()", count) + field("refs.numRefs()", count) +
             field("refs.numNonGapRefs()", with_bases));
   print_summary(out, index);
-  out.write(list_gap_records(gap_records, index.layout.word_bytes()));
+  out.write(list_stretches(read_stretches(gap_records, index.layout)));
 }
 
 void print_fasta(OutputFile& out, const IndexFiles& index, std::string_view text,

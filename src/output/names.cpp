@@ -5,35 +5,24 @@
 #include <utility>
 
 #include "gpualign/error.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::output {
 namespace {
 
 constexpr char kStandIn = '_';
 
-bool is_whitespace(char byte) {
-  return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-std::string_view first_word(std::string_view name) {
-  return {name.begin(), std::ranges::find_if(name, is_whitespace)};
-}
-
 bool breaks_a_record(char byte) {
   return byte == '\t' || byte == '\n' || byte == '\r' || byte == '\0';
 }
 
-bool is_printable(char byte) {
-  return byte >= '!' && byte <= '~';
-}
-
 // The SAM specification's rules.
 bool standard_in_query_name(char byte) {
-  return is_printable(byte) && byte != '@';
+  return is_graphic(byte) && byte != '@';
 }
 
 bool standard_in_reference_name(char byte) {
-  return is_printable(byte) && std::string_view("\\,\"`'()[]{}<>").find(byte) == std::string::npos;
+  return is_graphic(byte) && std::string_view("\\,\"`'()[]{}<>").find(byte) == std::string::npos;
 }
 
 // True if it changed anything.

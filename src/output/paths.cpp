@@ -1,16 +1,13 @@
 #include "output/paths.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <optional>
-#include <tuple>
 
 #include "gpualign/byte_source.hpp"
 #include "gpualign/error.hpp"
 #include "gpualign/output_file.hpp"
+#include "output/file_roles.hpp"
+#include "util/text.hpp"
 
 namespace gpualign {
 namespace {
@@ -31,22 +28,6 @@ bool is_written_directly(const std::string& path) {
          replaced_file(path).empty();
 }
 
-// Tells files apart whatever they are called: the device and inode of a regular file, with no
-// name; or, for one yet to be made, those of its folder, with its name there.
-using FileIdentity = std::tuple<dev_t, ino_t, std::string>;
-
-std::optional<FileIdentity> identify_existing(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return FileIdentity{status.st_dev, status.st_ino, ""};
-}
-
-std::optional<FileIdentity> identify_planned(const fs::path& file) {
-  struct stat folder {};
-  if (file.empty() || stat((file.parent_path() / ".").c_str(), &folder) != 0) return std::nullopt;
-  return FileIdentity{folder.st_dev, folder.st_ino, file.filename()};
-}
-
 std::string_view take_line(std::string_view& text) {
   const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
   const std::string_view line = text.substr(0, end);
@@ -57,49 +38,19 @@ std::string_view take_line(std::string_view& text) {
 // A header line, then one with no tab. Alignments have tabs on every line, unless --suppress left
 // one column; only a name could then start with > or @.
 bool holds_sequences(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string start(kSniffedBytes, '\0');
   try {
     start.resize(open_byte_source(path == "-" ? "./-" : path, 1)->read(start));
   } catch (const InputError&) {
     // Cut or corrupt. What was decoded before the fault is still in `start`.
   }
-  std::string_view text = start;
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  std::string_view text = without_byte_order_mark(start);
   text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
   const std::string_view header = take_line(text);
   const std::string_view next = take_line(text);
   if (!header.starts_with('>') && !header.starts_with('@')) return false;
   return (next.empty() ? header : next).find('\t') == std::string_view::npos;
 }
-
-class FileRoles {
- public:
-  void add_input(const std::string& role, const std::string& path) {
-    if (const auto identity = identify_existing(path == "-" ? "/dev/stdin" : path)) {
-      roles_.try_emplace(*identity, Role{role + " " + path, false});
-    }
-  }
-
-  void add_output(const std::string& role, const std::string& path) {
-    const std::string replaced = replaced_file(path);
-    auto identity = identify_existing(path.empty() ? "/dev/stdout" : path);
-    if (!identity) identity = identify_planned(replaced);
-    if (!identity) return;
-    const Role own{path.empty() ? "standard output" : role + " " + path, replaced.empty()};
-    const auto [entry, is_new] = roles_.try_emplace(*identity, own);
-    const Role& other = entry->second;
-    if (is_new || (own.open_descriptor && other.open_descriptor)) return;
-    throw InputError(own.description + " is the same file as " + other.description);
-  }
-
- private:
-  struct Role {
-    std::string description;
-    bool open_descriptor;  // outputs may share one, as with /dev/stdout
-  };
-  std::map<FileIdentity, Role> roles_;
-};
 
 }  // namespace
 
@@ -143,7 +94,8 @@ void check_output_paths(const AlignOptions& options, const std::vector<std::stri
   }
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
 
-  if (!replaced_file(path).empty() && identify_existing(path) && holds_sequences(path)) {
+  std::error_code absent;
+  if (fs::is_regular_file(replaced_file(path), absent) && holds_sequences(path)) {
     throw InputError("the output " + path + " holds FASTA or FASTQ, and will not be replaced; " +
                      "the reads come before the output, and several are joined by commas");
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "reads/faults.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

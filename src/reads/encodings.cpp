@@ -6,6 +6,7 @@
 #include <string>
 
 #include "reads/faults.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

@@ -20,12 +20,6 @@ struct RecordFault : std::runtime_error {
 [[nodiscard]] InputError locate(const RecordFault& fault, const std::string& file,
                                 std::uint64_t number, std::string_view name);
 
-// The start of `text`, safe to print on a terminal.
-[[nodiscard]] std::string excerpt(std::string_view text);
-
-// "'*'", "a blank" or "byte 27".
-[[nodiscard]] std::string describe_byte(char byte);
-
 [[nodiscard]] std::string describe_counts(std::size_t bases, std::size_t qualities);
 
 [[nodiscard]] RecordFault name_too_long();

@@ -11,6 +11,7 @@
 #include "reads/input_text.hpp"
 #include "reads/patient_source.hpp"
 #include "reads/wrong_format.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {
@@ -74,7 +75,7 @@ class CommandLineText final : public GeneratedText {
 constexpr std::array<char, 256> kWindowBases = [] {
   std::array<char, 256> bases{};
   for (const char base : std::string_view("ACGTUacgtu")) bases[base] = base;
-  for (const char code : std::string_view("BDHKMNRSVWXYbdhkmnrsvwxy-")) bases[code] = 'N';
+  for (const char code : kGapLetters) bases[code] = 'N';
   return bases;
 }();
 
@@ -115,7 +116,7 @@ class WindowText final : public GeneratedText {
     window_.clear();
     prefix_.clear();
     int byte = next_byte();
-    for (; byte != kEnd && byte != ' ' && (byte < '\t' || byte > '\r'); byte = next_byte()) {
+    for (; byte != kEnd && !is_whitespace(static_cast<char>(byte)); byte = next_byte()) {
       if (prefix_.size() == kMaxReadNameBytes) {
         throw locate(name_too_long(), file_, sequences_, prefix_);
       }

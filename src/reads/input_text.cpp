@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reads/wrong_format.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 

@@ -8,6 +8,7 @@
 
 #include "reads/encodings.hpp"
 #include "reads/faults.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

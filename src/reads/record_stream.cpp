@@ -12,6 +12,7 @@
 #include "reads/faults.hpp"
 #include "reads/generated_text.hpp"
 #include "reads/wrong_format.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {
@@ -51,7 +52,7 @@ RecordStream::RecordStream(const InputOptions& options, unsigned side, unsigned 
   std::uint64_t total = 0;
   bool all_regular = true;
   for (const std::string& path : paths_) {
-    labels_.push_back(path == "-" ? "standard input" : path);
+    labels_.push_back(input_label(path));
     const std::optional<std::uint64_t> size = check_readable(path);
     total += size.value_or(0);
     all_regular = all_regular && size;

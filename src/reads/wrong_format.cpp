@@ -5,7 +5,7 @@
 
 #include "gpualign/error.hpp"
 #include "reads/encodings.hpp"
-#include "reads/faults.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {
@@ -17,7 +17,7 @@ std::optional<std::string> not_reads(std::string_view start) {
       start.starts_with("@HD\tVN:") || start.starts_with("@SQ\tSN:")) {
     return "this is SAM, BAM or CRAM; turn it into FASTQ with `samtools fastq`";
   }
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+  if (starts_as_utf16(start)) {
     return "this is UTF-16 text; save it as plain text (ASCII or UTF-8)";
   }
   if (start.starts_with("PK\3\4")) return "this is a zip archive; unpack it first";
@@ -63,7 +63,7 @@ std::string advice(std::string_view line, ReadFormat given) {
 }  // namespace
 
 void refuse_wrong_format(const std::string& file, std::string_view start, ReadFormat format) {
-  if (start.starts_with(kByteOrderMark)) start.remove_prefix(kByteOrderMark.size());
+  start = without_byte_order_mark(start);
   if (const auto cause = not_reads(start)) throw InputError(file + ": " + *cause);
 
   const std::size_t first = start.find_first_not_of(" \t\r\n");

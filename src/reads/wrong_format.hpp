@@ -8,8 +8,6 @@
 
 namespace gpualign::reads {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // Throws InputError if `start`, the first bytes of `file`, cannot begin reads in `format`.
 void refuse_wrong_format(const std::string& file, std::string_view start, ReadFormat format);
 

@@ -13,6 +13,7 @@
 
 #include "gpualign/error.hpp"
 #include "samples/table.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::samples {
 namespace {
@@ -158,10 +159,8 @@ class SheetReader {
 
  private:
   std::string_view take_line() {
-    const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
     line_ = next_line_++;
-    return line;
+    return take_until(rest_, '\n');
   }
 
   Row take_next_row() {
@@ -210,10 +209,8 @@ class SheetReader {
     std::vector<std::string> files;
     if (means_nothing(cell)) return files;
     for (std::string_view rest = cell; !rest.empty();) {
-      const std::string_view file = rest.substr(0, rest.find(','));
-      rest.remove_prefix(std::min(file.size() + 1, rest.size()));
-      if (trimmed(file).empty()) continue;
-      check_readable(files.emplace_back(trimmed(file)), fs::path(path_).parent_path());
+      const std::string_view file = trimmed(take_until(rest, ','));
+      if (!file.empty()) check_readable(files.emplace_back(file), fs::path(path_).parent_path());
     }
     return files;
   }

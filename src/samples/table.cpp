@@ -8,6 +8,7 @@
 
 #include "gpualign/error.hpp"
 #include "gpualign/system.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::samples {
 namespace {
@@ -96,13 +97,12 @@ std::string read_text(const std::string& path) {
   if (text.starts_with("PK\x03\x04") || text.starts_with("\xD0\xCF\x11\xE0")) {
     throw InputError(path + ": this is a spreadsheet workbook; save the sheet as CSV or TSV");
   }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
+  if (starts_as_utf16(text)) text = from_utf16(text);
   if (text.find('\0') != std::string::npos) {
     throw InputError(path + ": this is not plain text; save the sheet as CSV or TSV, in UTF-8");
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.ends_with('\x1A')) text.pop_back();  // DOS's end-of-file mark
-  return with_lf_line_ends(text);
+  return with_lf_line_ends(without_byte_order_mark(text));
 }
 
 bool is_utf8(std::string_view text) {
@@ -116,7 +116,7 @@ bool is_utf8(std::string_view text) {
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::array<std::string_view, 6> kBlanks = {" ",        "\t",           "\n",
-                                                       "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
+                                                       "\xC2\xA0", "\xE2\x80\x8B", kByteOrderMark};
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view blank : kBlanks) {

@@ -4,12 +4,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
-#include <set>
 #include <span>
 #include <vector>
 
 #include "gpualign/error.hpp"
+#include "output/file_roles.hpp"
 #include "simulate/bases.hpp"
 #include "simulate/block_writer.hpp"
 #include "simulate/random.hpp"
@@ -147,18 +146,6 @@ class ReadMaker {
   std::string name_prefix_;
 };
 
-void refuse_shared_files(const std::vector<std::string>& paths) {
-  std::set<std::filesystem::path> seen;
-  for (const std::string& path : paths) {
-    std::error_code unknown;
-    if (path.empty() || std::filesystem::is_character_file(path, unknown)) continue;
-    const auto place = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unknown);
-    if (!unknown && !seen.insert(place).second) {
-      throw InputError(path + " is named twice: one file would replace the other");
-    }
-  }
-}
-
 }  // namespace
 
 void write_reads(const ReadOptions& options, unsigned threads) {
@@ -169,7 +156,9 @@ void write_reads(const ReadOptions& options, unsigned threads) {
     }
     paths.push_back(options.mate_path);
   }
-  refuse_shared_files({options.reference_path, options.path, options.mate_path});
+  FileRoles roles;
+  roles.add_input("the reference", options.reference_path);
+  for (const std::string& path : paths) roles.add_output("the output", path);
   const TemplateText text(options.reference_path, options.from_offset,
                           paths.size() == 2 ? options.max_fragment : options.length, threads);
   const ReadMaker maker(options, text);

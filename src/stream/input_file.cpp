@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "util/text.hpp"
+
 namespace gpualign::stream {
 namespace {
 
@@ -28,7 +30,7 @@ InputFile::Descriptor::~Descriptor() {
 }
 
 InputFile::InputFile(const std::string& path)
-    : name_(path == "-" ? "standard input" : path),
+    : name_(input_label(path)),
       file_(checked(open_for_reading(path), "open")),
       interruption_(checked(eventfd(0, EFD_CLOEXEC), "open")) {
   struct stat status {};

@@ -1,1 +1,1 @@
-gpualign_part(util SOURCES byte_buffer.cpp cgroup.cpp error.cpp system.cpp)
+gpualign_part(util SOURCES byte_buffer.cpp cgroup.cpp error.cpp system.cpp text.cpp)

@@ -170,6 +170,13 @@ class Faults(Case):
         self.refused("-t 0 good.fa x", b"from 1 to 15")
         self.refused("good.fa absent/x", b"absent/x.1.ebwt", status=3)
 
+    def test_no_output_replaces_an_input_or_another_output(self):
+        self.write("good.fa", ">a\nACGT\n")
+        self.write("x.4.ebwt", ">a\nACGT\n")
+        self.refused("good.fa x --stats ./good.fa", b"same file as the reference good.fa")
+        self.refused("good.fa,x.4.ebwt x", b"same file as the reference x.4.ebwt")
+        self.refused("good.fa x --stats x.2.ebwt", b"same file as the index file x.2.ebwt")
+
     def test_an_earlier_index_outlives_a_failed_write(self):
         def limit_file_size():
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))

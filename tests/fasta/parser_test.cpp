@@ -73,6 +73,7 @@ TEST(Fasta, RefusesFaultsByFileAndLine) {
            {">a x\nAC\n\nG*T\n", "f.fa, line 4: sequence 'a' holds '*'"},
            {">a\nAC\n>b\nMEL\n", "f.fa, line 4: sequence 'b' holds 'E'"},
            {">a\r\nAC\r\n;note\r\n", "line 3: sequence 'a' holds ';', which is no base"},
+           {">a\x1b[2J\nA*\n", "sequence 'a?[2J' holds"},
            {">a\nAC\n#note\n", "remove comment lines"},
            {">a\nAC\0\0\n"s, "line 2: sequence 'a' holds byte 0"},
            {">a\nAC\n>b\0c\nAC\n"s, "line 3: the header holds a NUL byte"},

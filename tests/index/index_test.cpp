@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "index/file_parts.hpp"
 #include "support/host_search.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/small_index.hpp"
@@ -131,7 +132,7 @@ TEST_P(Index, PlacesStringsWithinFragmentsOnly) {
 
 TEST_P(Index, NamesAFileThatIsCutAnywhereOrTooLong) {
   build({"NNGATTNACA", "CATN"});
-  for (const char* part : {"1", "2", "3", "4", "rev.1", "rev.2"}) {
+  for (const char* part : kIndexParts) {
     const std::string whole = folder_.read(name_of(part));
     EXPECT_EQ(refusal_with(part, whole), "accepted");
     EXPECT_THAT(refusal_with(part, whole + '\0'), HasSubstr(name_of(part)));

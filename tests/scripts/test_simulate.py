@@ -101,8 +101,8 @@ class SimulateTest(ScratchTest):
     def test_mistakes_are_named_and_harm_nothing(self):
         before = (self.folder / "ref.fa").read_bytes()
         for arguments, cause in (
-            (["reads", "ref.fa", "-n", 5, "-o", "./ref.fa"], "named twice"),
-            (["reads", "ref.fa", "-n", 5, "-o", "out", "-2", "out"], "named twice"),
+            (["reads", "ref.fa", "-n", 5, "-o", "./ref.fa"], "same file as the reference"),
+            (["reads", "ref.fa", "-n", 5, "-o", "out", "-2", "out"], "same file as the output"),
             (["reads", "ref.fa", "-n", 5, "-l", 1500, "-o", "out"], "no gapless stretch of 1500"),
             (["reads", "ref.fa", "-n", 5, "-l", 200, "-2", "out"], "--min-fragment"),
             (["reads", "absent.fa", "-n", 5], "absent.fa"),

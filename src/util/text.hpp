@@ -1,0 +1,53 @@
+// What every reader of people's files needs to know about text, and how messages quote it.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace gpualign {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Letters that stand for an unknown base in a reference.
+inline constexpr std::string_view kGapLetters = "BDHKMNRSVWXYbdhkmnrsvwxy-";
+
+[[nodiscard]] constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+[[nodiscard]] constexpr bool starts_as_utf16(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+}
+
+[[nodiscard]] constexpr bool is_whitespace(char byte) {
+  return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+// Visible ASCII: no blank.
+[[nodiscard]] constexpr bool is_graphic(char byte) {
+  return byte >= '!' && byte <= '~';
+}
+
+// What alignments call a read or a reference.
+[[nodiscard]] constexpr std::string_view first_word(std::string_view name) {
+  return {name.begin(), std::find_if(name.begin(), name.end(), is_whitespace)};
+}
+
+// Takes the text up to the first `separator` off `text`, and the separator too.
+constexpr std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view piece = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  return piece;
+}
+
+// The start of `text`, safe to print on a terminal.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+// "'*'", "a blank" or "byte 27".
+[[nodiscard]] std::string describe_byte(char byte);
+
+// How messages name an input, of which "-" is standard input.
+[[nodiscard]] std::string input_label(const std::string& path);
+
+}  // namespace gpualign
