@@ -1,21 +1,15 @@
 #include "output/sam_header.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <limits>
 #include <optional>
 
 #include "gpualign/error.hpp"
 #include "output/text.hpp"
+#include "util/text.hpp"
 
 namespace gpualign::output {
 namespace {
-
-std::string without_control_bytes(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte < ' '; }, ' ');
-  return text;
-}
 
 // Each field follows a tab. One --sam-RG may hold several.
 std::string given_read_group(const OutputOptions& options) {

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "gpualign/report.hpp"
+#include "util/text.hpp"
 
 namespace gpualign {
 namespace {
@@ -62,10 +63,7 @@ std::string summary_text(const RunResult& result, const SearchOptions& search) {
 
 std::string warning_line(std::string_view sentence) {
   // The sentence may quote a name, which must neither end the line nor steer the terminal.
-  std::string line = "# warning: " + std::string(sentence);
-  std::ranges::replace_if(
-      line, [](unsigned char byte) { return byte < ' '; }, ' ');
-  return line + "\n";
+  return "# warning: " + without_control_bytes(std::string(sentence)) + "\n";
 }
 
 std::string warnings_text(const RunResult& result, const AlignOptions& options) {

@@ -10,6 +10,12 @@ std::string excerpt(std::string_view text) {
   return text.size() > kMostBytes ? start + "..." : start;
 }
 
+std::string without_control_bytes(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return text;
+}
+
 std::string describe_byte(char byte) {
   if (byte == ' ') return "a blank";
   if (byte == '\t') return "a tab";

@@ -44,6 +44,9 @@ constexpr std::string_view take_until(std::string_view& text, char separator) {
 // The start of `text`, safe to print on a terminal.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
+// With a blank for each byte that could end a field or a line.
+[[nodiscard]] std::string without_control_bytes(std::string text);
+
 // "'*'", "a blank" or "byte 27".
 [[nodiscard]] std::string describe_byte(char byte);
 
