@@ -27,6 +27,9 @@ class OutputFile {
   OutputFile& operator=(OutputFile&& other) noexcept;
   ~OutputFile();  // discards what was not committed
 
+  // Lets a long file use so many more threads, where that makes writing faster.
+  void allow_helpers(unsigned count);
+
   void write(std::string_view bytes);
 
   // Flushes and closes. To replace a set of files, finish them all before committing any.

@@ -10,8 +10,10 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
+#include "files/mapped_writer.hpp"
 #include "files/temporary_name.hpp"
 #include "gpualign/error.hpp"
 
@@ -22,6 +24,8 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLinksFollowed = 40;  // as in the kernel
 constexpr mode_t kNewFileMode = 0666;
+// A shorter file is written before helpers would pay.
+constexpr std::uint64_t kUnmappedBytes = 4 * MappedWriter::kWindowBytes;
 
 [[noreturn]] void fail(const std::string& path, int code, const std::string& detail = "") {
   if (code == EPIPE) TemporaryName::remove_all_and_die(SIGPIPE);
@@ -109,7 +113,7 @@ std::string proc_path(const Descriptor& descriptor) {
 
 // Invalid if the file system has no nameless files, or there is no /proc to name one through.
 Descriptor open_nameless(const std::string& folder) {
-  Descriptor file(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode));
+  Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kNewFileMode));
   return file.valid() && access(proc_path(file).c_str(), F_OK) == 0 ? std::move(file)
                                                                     : Descriptor();
 }
@@ -131,15 +135,32 @@ class OutputFile::State {
     descriptor.release();
   }
 
+  void allow_helpers(unsigned count) {
+    if (nameless_.valid() && MappedWriter::suits(nameless_.number())) helpers_ = count;
+  }
+
   void write(std::string_view bytes) {
     if (bytes.empty()) return;
     if (!stream_) throw std::logic_error("write to the finished file " + path_);
-    if (hwrite(stream_.get(), bytes.data(), bytes.size()) < 0) fail_for_good(errno);
+    if (helpers_ > 0 && written_ <= kUnmappedBytes && written_ + bytes.size() > kUnmappedBytes) {
+      const std::size_t unmapped = kUnmappedBytes - written_;
+      write_to_stream(bytes.substr(0, unmapped));
+      bytes.remove_prefix(unmapped);
+      start_mapping();
+    }
+    if (mapped_) {
+      const std::size_t taken = mapped_->write(bytes);
+      written_ += taken;
+      bytes.remove_prefix(taken);
+      if (!bytes.empty()) stop_mapping();
+    }
+    if (!bytes.empty()) write_to_stream(bytes);
   }
 
   void finish() {
     if (failure_ != 0) fail(path_, failure_);
     if (!stream_) return;
+    if (mapped_) stop_mapping();
     // Closing with bytes still buffered would wait for the whole file to reach the disk. Seeking
     // writes them out without that.
     if (regular_ && hseek(stream_.get(), 0, SEEK_END) < 0) fail_for_good(errno);
@@ -162,6 +183,27 @@ class OutputFile::State {
   [[noreturn]] void fail_for_good(int code) {
     failure_ = code;
     fail(path_, code);
+  }
+
+  void write_to_stream(std::string_view bytes) {
+    if (hwrite(stream_.get(), bytes.data(), bytes.size()) < 0) fail_for_good(errno);
+    written_ += bytes.size();
+  }
+
+  void start_mapping() {
+    try {
+      mapped_.emplace(nameless_.number(), static_cast<off_t>(written_), helpers_);
+    } catch (const std::exception&) {
+      stop_mapping();  // the stream needs no threads
+    }
+  }
+
+  void stop_mapping() {
+    mapped_.reset();
+    if (ftruncate(nameless_.number(), static_cast<off_t>(written_)) != 0 ||
+        hseek(stream_.get(), 0, SEEK_END) < 0) {
+      fail_for_good(errno);
+    }
   }
 
   Descriptor open_destination(Staging staging) {
@@ -202,6 +244,9 @@ class OutputFile::State {
   TemporaryName temporary_;
   Descriptor nameless_;  // keeps a nameless file alive between finish and commit
   std::unique_ptr<hFILE, Abandon> stream_;
+  std::optional<MappedWriter> mapped_;
+  unsigned helpers_ = 0;
+  std::uint64_t written_ = 0;
   bool regular_ = false;
   int failure_ = 0;
 };
@@ -211,6 +256,10 @@ OutputFile::OutputFile(std::string path, Staging staging)
 OutputFile::OutputFile(OutputFile&& other) noexcept = default;
 OutputFile& OutputFile::operator=(OutputFile&& other) noexcept = default;
 OutputFile::~OutputFile() = default;
+
+void OutputFile::allow_helpers(unsigned count) {
+  state_->allow_helpers(count);
+}
 
 void OutputFile::write(std::string_view bytes) {
   state_->write(bytes);

@@ -34,6 +34,11 @@ void append_bgzf(ByteBuffer& out, std::string_view plain, int level) {
   }
 }
 
+// Helpers cost more processor time than they save, so they pay only where cores are to spare.
+unsigned write_helpers(unsigned threads) {
+  return threads < 8 ? 0 : 4;
+}
+
 std::size_t side_stream(ReadFate fate, bool has_over_limit_file) {
   if (fate == ReadFate::kAligned) return output::kAlignedStream;
   return fate != ReadFate::kUnaligned && has_over_limit_file ? output::kOverLimitStream
@@ -94,7 +99,8 @@ AlignmentOutput::AlignmentOutput(const AlignOptions& options, std::span<const Re
 
   ByteBuffer header;
   state.formatter->add_header({header, state.name_notes}, references);
-  state.file(kRecordStream);
+  state.file(kRecordStream)
+      .allow_helpers(state.compressed[kRecordStream] ? 0 : write_helpers(options.threads));
   state.write_header(header.view(), options.threads);
 }
 

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstring>
 
 #include "gpualign/error.hpp"
 #include "support/scratch_folder.hpp"
@@ -159,6 +160,52 @@ TEST(OutputFile, SigkillLeavesNoNamelessFile) {
   };
   EXPECT_EXIT(killed(), KilledBySignal(SIGKILL), "");
   EXPECT_THAT(names_in(folder.root()), ElementsAre());
+}
+
+constexpr std::size_t kMiB = 1 << 20;
+
+// No two pages of it are alike.
+std::string long_text(std::size_t size) {
+  std::string text(size, '.');
+  for (std::size_t at = 0; at + sizeof at <= size; at += 1021)
+    std::memcpy(&text[at], &at, sizeof at);
+  return text;
+}
+
+void put_with_helpers(const std::string& path, std::string_view text, std::size_t piece) {
+  OutputFile file(path);
+  file.allow_helpers(3);
+  for (std::size_t at = 0; at < text.size(); at += piece) file.write(text.substr(at, piece));
+  file.commit();
+}
+
+TEST(OutputFile, HelpersChangeNoByte) {
+  const testing::ScratchFolder folder;
+  for (const std::size_t size : {32 * kMiB, 32 * kMiB + 1, 40 * kMiB, 75 * kMiB + 5}) {
+    const std::string text = long_text(size);
+    for (const std::size_t piece : {kMiB, 11 * kMiB + 7}) {
+      put_with_helpers(folder.path("out"), text, piece);
+      EXPECT_TRUE(folder.read("out") == text) << size << " in pieces of " << piece;
+    }
+  }
+}
+
+TEST(OutputFile, HelpersNeedNoMoreRoomThanTheFileDoes) {
+  const testing::ScratchFolder folder;
+  const std::string text = long_text(51 * kMiB);
+  const auto write_within = [&](rlim_t bytes) {
+    install_signal_cleanup();
+    const rlimit limit{bytes, bytes};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    _exit(run_program("test", [&] {
+      put_with_helpers(folder.path("out"), text, 3 * kMiB);
+      return 0;
+    }));
+  };
+  EXPECT_EXIT(write_within(text.size() - 1), ::testing::ExitedWithCode(3), "out: File too large");
+  EXPECT_THAT(names_in(folder.root()), ElementsAre());
+  EXPECT_EXIT(write_within(text.size()), ::testing::ExitedWithCode(0), "");
+  EXPECT_TRUE(folder.read("out") == text);
 }
 
 TEST(OutputFile, WritesThroughANamedPipe) {
