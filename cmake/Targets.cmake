@@ -13,9 +13,9 @@ function(gpualign_part name)
   target_link_libraries(gpualign_${name} PUBLIC gpualign_headers ${arg_LINK})
 endfunction()
 
-# A GoogleTest program: tests/bin/<name>_test in the build folder.
+# A GoogleTest program: tests/bin/<name>_test in the build folder. LABEL is for CTest.
 function(gpualign_test name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
+  cmake_parse_arguments(arg "" "LABEL" "SOURCES;LINK" ${ARGN})
   add_executable(${name}_test ${arg_SOURCES})
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE gpualign_headers ${arg_LINK} GTest::gmock_main)
@@ -23,8 +23,11 @@ function(gpualign_test name)
   target_compile_options(${name}_test PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  if(arg_LABEL)
+    set(labelled PROPERTIES LABELS ${arg_LABEL})
+  endif()
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60)
+                       DISCOVERY_TIMEOUT 60 ${labelled})
 endfunction()
 
 # A libFuzzer program, built only with GPUALIGN_FUZZ: tests/bin/<name>_fuzzer.

@@ -1,6 +1,6 @@
 if(GPUALIGN_HAS_CUDA)
-  set(sources device_index.cu device_locator.cu gpu_backend.cu job_table.cu search_driver.cu
-              search_kernels.cu search_memory.cu staging.cu)
+  set(sources dense_samples.cu device_index.cu device_locator.cu gpu_backend.cu job_table.cu
+              search_driver.cu search_kernels.cu search_memory.cu staging.cu)
 else()
   set(sources gpu_backend_absent.cpp)
 endif()

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "search/dense_samples.cuh"
 #include "search/time_slice.cuh"
 
 namespace gpualign::cuda {
@@ -35,12 +36,20 @@ DeviceIndex::DeviceIndex(Device& device, const IndexImage& image, const MemoryPl
     } else {
       add_kmer_tables<u32>(bwt, plan.kmer_length);
     }
+    if (plan.dense_samples && bwt.sample_shift > MemoryPlan::kDenseShift) add_dense_samples(bwt);
   }
   view_.kmer_length = plan.kmer_length;
 }
 
 void* DeviceIndex::allocate(std::size_t bytes, const char* purpose) {
   return tables_.emplace_back(device_, bytes, purpose).data();
+}
+
+void DeviceIndex::add_dense_samples(search::BwtView& bwt) {
+  void* dense = allocate(dense_sample_bytes(view_.text_length, view_.large), "denser samples");
+  if (!derive_dense_samples(device_, view_, bwt, dense, MemoryPlan::kDenseShift)) return;
+  bwt.samples = dense;
+  bwt.sample_shift = MemoryPlan::kDenseShift;
 }
 
 template <typename Row>

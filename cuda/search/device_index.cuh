@@ -18,6 +18,7 @@ class DeviceIndex {
 
  private:
   void* allocate(std::size_t bytes, const char* purpose);
+  void add_dense_samples(search::BwtView& bwt);
   template <typename Row>
   void add_kmer_tables(search::BwtView& bwt, search::u32 longest);
 

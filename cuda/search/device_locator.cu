@@ -12,7 +12,6 @@ using search::RowQuery;
 
 constexpr std::size_t kPieceRows = std::size_t{1} << 18;
 constexpr u32 kMostBlocks = 512;
-constexpr double kSliceMs = 4;
 constexpr u32 kThinkQuorum = 8;
 
 struct LocateTask {
@@ -80,15 +79,7 @@ void DeviceLocator::locate_piece(std::span<RowQuery> rows) {
                   [&](char* buffer) { std::memcpy(buffer, rows.data(), rows.size_bytes()); });
   const LocateTask task{index_, parking_->setup(slice_nanoseconds(device_, kSliceMs), kThinkQuorum),
                         state_.data(), rows_.data(), static_cast<u32>(rows.size())};
-  SliceState state;
-  do {
-    state = {.next_ticket = std::min(state.next_ticket, task.count)};
-    device_.launch("locate_rows",
-                   [&](cudaStream_t stream) {
-                     kernel<<<parking_->blocks(), kBlockThreads, 0, stream>>>(task);
-                   },
-                   {&state, state_.data(), sizeof state});
-  } while (state.next_ticket < task.count || state.any_parked != 0);
+  run_to_the_end(device_, "locate_rows", kernel, *parking_, task);
   staging_.download(reinterpret_cast<char*>(rows.data()), rows_.data(), rows.size_bytes());
 }
 

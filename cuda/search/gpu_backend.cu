@@ -16,9 +16,10 @@ using search::ReadResult;
 
 constexpr std::size_t kStageBytes = std::size_t{3} << 20;  // a batch of 50-base reads
 
-MemoryPlan plan_or_refuse(const Device& device, const IndexImage& image, const GpuTuning& tuning) {
-  const IndexFiles& files = image.files();
-  const IndexSize size{image.bytes(), files.text_length(), files.mirror ? 2U : 1U,
+MemoryPlan plan_or_refuse(const Device& device, const BackendSetup& setup,
+                          const GpuTuning& tuning) {
+  const IndexFiles& files = setup.index.files();
+  const IndexSize size{setup.index.bytes(), files.text_length(), files.mirror ? 2U : 1U,
                        files.layout.large};
   if (device.available_bytes() < least_bytes(size)) {
     throw MemoryError("too little GPU memory: this run needs " +
@@ -26,7 +27,7 @@ MemoryPlan plan_or_refuse(const Device& device, const IndexImage& image, const G
                       format_bytes(device.allowed_bytes()) + " of the " + device.properties().name +
                       " are free and allowed");
   }
-  return plan_memory(device.available_bytes(), size, tuning);
+  return plan_memory(device.available_bytes(), size, setup.expected_reads, tuning);
 }
 
 class GpuJob final : public SearchJob {
@@ -61,7 +62,7 @@ class Card {
  public:
   Card(Device& device, const BackendSetup& setup, const GpuTuning& tuning)
       : device_(device),
-        plan_(plan_or_refuse(device, setup.index, tuning)),
+        plan_(plan_or_refuse(device, setup, tuning)),
         index_(device, setup.index, plan_, setup.threads),
         staging_(device, kStageBytes),
         job_memory_(device, plan_),

@@ -6,9 +6,6 @@
 namespace gpualign::cuda {
 namespace {
 
-// Every thread draws one ticket too many, and the counter must not wrap.
-constexpr u32 kMostTickets = u32{1} << 31;
-
 std::size_t block_bytes(u32 capacity) {
   return sizeof(SearchState) + capacity * (sizeof(JobEntry) + sizeof(QueueEntry));
 }

@@ -15,31 +15,48 @@ constexpr u64 kMostJobBytes = MemoryPlan::kJobReadBytes + 16 * kMiB;
 constexpr u64 kLeastSearchBytes = 128 * kMiB;
 // The row locator, the job table, and jobs that outgrow their usual size.
 constexpr u64 kSundryBytes = 64 * kMiB;
+// The card makes this many entries of a k-mer table while the host handles one read.
+constexpr u64 kKmersPerRead = 1024;
+
+// Making them takes a step for each base of each half, and holds up the start of the output.
+bool dense_samples_repay(const IndexSize& index, u64 expected_reads) {
+  constexpr u64 kStepsSavedPerRead = 25;
+  return expected_reads >= 2 * index.halves * index.text_length / kStepsSavedPerRead;
+}
 
 }  // namespace
+
+u64 dense_sample_bytes(u64 text_length, bool large) {
+  return ((text_length >> MemoryPlan::kDenseShift) + 1) * (large ? sizeof(u64) : sizeof(u32));
+}
 
 u64 least_bytes(const IndexSize& index) {
   return index.bytes + kLeastJobs * kLeastJobBytes + kLeastSearchBytes + kSundryBytes;
 }
 
-MemoryPlan plan_memory(u64 available, const IndexSize& index, const GpuTuning& tuning) {
+MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads,
+                       const GpuTuning& tuning) {
   const u64 spare = available - least_bytes(index);
   MemoryPlan plan;
 
   search::IndexView shape;
   shape.large = index.large;
   const auto kmer_bytes = [&](u32 length) { return index.halves * shape.kmer_table_bytes(length); };
-  while (plan.kmer_length < tuning.longest_kmer &&
-         u64{4} << 2 * plan.kmer_length <= 4 * index.text_length &&
+  const u64 most_kmers = std::min(4 * index.text_length, kKmersPerRead * expected_reads);
+  while (plan.kmer_length < tuning.longest_kmer && u64{4} << 2 * plan.kmer_length <= most_kmers &&
          kmer_bytes(plan.kmer_length + 1) <= spare / 4) {
     ++plan.kmer_length;
   }
+
+  const u64 dense_bytes = index.halves * dense_sample_bytes(index.text_length, index.large);
+  plan.dense_samples = dense_bytes <= spare / 5 &&
+                       tuning.dense_samples.value_or(dense_samples_repay(index, expected_reads));
 
   const u64 for_jobs = kLeastJobs * kLeastJobBytes + spare / 3;
   plan.jobs = std::min<u64>(for_jobs / kLeastJobBytes, tuning.most_jobs);
   plan.job_bytes = std::min(for_jobs / plan.jobs / kMiB * kMiB, kMostJobBytes);
   plan.search_bytes = available - index.bytes - kSundryBytes - kmer_bytes(plan.kmer_length) -
-                      plan.jobs * plan.job_bytes;
+                      (plan.dense_samples ? dense_bytes : 0) - plan.jobs * plan.job_bytes;
   return plan;
 }
 

@@ -10,8 +10,10 @@ namespace gpualign::cuda {
 struct MemoryPlan {
   // What a batch's packed reads and ReadResults take at most, with the default batch size.
   static constexpr std::uint64_t kJobReadBytes = std::uint64_t{8} << 20;
+  static constexpr std::uint32_t kDenseShift = 2;
 
   std::uint32_t kmer_length = 0;
+  bool dense_samples = false;
   std::uint64_t jobs = 0;
   std::uint64_t job_bytes = 0;     // of each
   std::uint64_t search_bytes = 0;  // for arenas and parked threads
@@ -28,11 +30,15 @@ struct IndexSize {
   bool large;
 };
 
+// Of one half of the index.
+[[nodiscard]] std::uint64_t dense_sample_bytes(std::uint64_t text_length, bool large);
+
 [[nodiscard]] std::uint64_t least_bytes(const IndexSize& index);
 
-// `available` must be at least least_bytes(index).
+// `available` must be at least least_bytes(index). An optional table is planned only if there is
+// room for it, and the expected reads will repay its making.
 [[nodiscard]] MemoryPlan plan_memory(std::uint64_t available, const IndexSize& index,
-                                     const GpuTuning& tuning);
+                                     std::uint64_t expected_reads, const GpuTuning& tuning);
 
 // A thread's own arena: enough for all but about one read in a thousand.
 [[nodiscard]] std::uint32_t usual_arena_bytes(const search::SearchPlan& plan);

@@ -18,6 +18,7 @@ SearchDriver::SearchDriver(Device& device, const search::IndexView& index, const
       expected_reads_(expected_reads),
       table_(device, static_cast<u32>(memory.jobs)) {
   task_.context.index = index;
+  if (tuning.gran != 0) cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, tuning.gran);
   thread_ = std::thread([this] { drive(); });
 }
 

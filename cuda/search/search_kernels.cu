@@ -136,9 +136,9 @@ struct KernelTraits;
 
 #define VARIANTS
 #ifndef DFS_BLOCKS
-#define DFS_BLOCKS 6
-#define BEST_BLOCKS 5
-#define PAIR_BLOCKS 4
+#define DFS_BLOCKS 4
+#define BEST_BLOCKS 4
+#define PAIR_BLOCKS 3
 #endif
 
 template <typename Row>
@@ -169,10 +169,8 @@ struct DescribeKernel {
     auto function = search_reads<Engine, Traits::kBlocksPerProcessor>;
 #ifdef VARIANTS
     if constexpr (sizeof(Engine().work.found.range.top) == 4) {
-      if (variant == 3) function = search_reads<Engine, 3>;
-      if (variant == 4) function = search_reads<Engine, 4>;
-      if (variant == 6) function = search_reads<Engine, 6>;
-      if (variant == 8) function = search_reads<Engine, 8>;
+      if (variant == 1) function = search_reads<Engine, Traits::kBlocksPerProcessor - 1>;
+      if (variant == 2) function = search_reads<Engine, Traits::kBlocksPerProcessor + 1>;
     }
 #endif
     return {Traits::kName, function, sizeof(Searcher<Engine>), Traits::kThinkQuorum};

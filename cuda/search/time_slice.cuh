@@ -12,6 +12,10 @@ using search::u64;
 
 inline constexpr u32 kWarpThreads = 32;
 inline constexpr u32 kBlockThreads = 4 * kWarpThreads;
+// Every thread draws one ticket too many, and the counter must not wrap.
+inline constexpr u32 kMostTickets = u32{1} << 31;
+// Short enough that other kernels soon get their turn.
+inline constexpr double kSliceMs = 4;
 
 // In device memory. The host resets it before each launch and reads it afterwards.
 struct SliceState {
@@ -22,7 +26,7 @@ struct SliceState {
 };
 
 struct SliceSetup {
-  void* parked;  // a worker for each thread
+  u32* parked;  // word i of every thread's worker, then word i + 1
   u32* is_parked;
   u32 nanoseconds;
   u32 think_quorum;
@@ -38,7 +42,7 @@ class Parking {
  public:
   Parking(Device& device, u32 blocks, std::size_t worker_bytes)
       : blocks_(blocks),
-        workers_(device, threads() * worker_bytes, "parked threads"),
+        workers_(device, threads() * worker_bytes / sizeof(u32), "parked threads"),
         flags_(device, threads(), "parked threads") {
     device.zero(workers_.data(), workers_.bytes());
     device.zero(flags_.data(), flags_.bytes());
@@ -53,13 +57,38 @@ class Parking {
 
  private:
   u32 blocks_;
-  DeviceArray<char> workers_;
+  DeviceArray<u32> workers_;
   DeviceArray<u32> flags_;
 };
 
 __device__ inline u32 thread_number() {
   return blockIdx.x * kBlockThreads + threadIdx.x;
 }
+
+// A plain copy of a worker would be made a byte at a time.
+template <typename Worker>
+struct ParkedWorker {
+  static constexpr u32 kWords = sizeof(Worker) / sizeof(u32);
+  static_assert(sizeof(Worker) % sizeof(u32) == 0);
+
+  static __device__ __forceinline__ u32& word(const SliceSetup& setup, u32 index) {
+    return setup.parked[u64{index} * gridDim.x * kBlockThreads + thread_number()];
+  }
+
+  static __device__ __forceinline__ void store(const SliceSetup& setup, const Worker& worker) {
+    u32 words[kWords];
+    memcpy(words, &worker, sizeof words);
+#pragma unroll
+    for (u32 i = 0; i < kWords; ++i) word(setup, i) = words[i];
+  }
+
+  static __device__ __forceinline__ void load(const SliceSetup& setup, Worker& worker) {
+    u32 words[kWords];
+#pragma unroll
+    for (u32 i = 0; i < kWords; ++i) words[i] = word(setup, i);
+    memcpy(&worker, words, sizeof words);
+  }
+};
 
 // A Worker has these members, of which `think` and `step` do a bounded amount of work:
 //   moving()       its next action is a step through the index
@@ -88,7 +117,7 @@ __device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& s
 
   Worker worker;
   if (setup.is_parked[thread_number()] != 0) {
-    worker = static_cast<const Worker*>(setup.parked)[thread_number()];
+    ParkedWorker<Worker>::load(setup, worker);
     worker.resume();
   }
   bool busy = true;
@@ -112,9 +141,26 @@ __device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& s
   if (worker.holds_work()) {
     state.any_parked = 1;
     worker.park(task);
-    static_cast<Worker*>(setup.parked)[thread_number()] = worker;
+    ParkedWorker<Worker>::store(setup, worker);
   }
   if (threadIdx.x % kWarpThreads == 0 && steps > 0) atomicAdd(&state.steps, u64{steps});
+}
+
+// Launches a kernel made of run_slice until it has done all `task.count` tickets. Gives its steps.
+template <typename Task>
+u64 run_to_the_end(Device& device, const char* name, void (*kernel)(Task), const Parking& parking,
+                   const Task& task) {
+  SliceState state;
+  do {
+    state.start_ns = 0;
+    state.any_parked = 0;
+    state.next_ticket = search::lesser(state.next_ticket, task.count);
+    device.launch(
+        name,
+        [&](cudaStream_t stream) { kernel<<<parking.blocks(), kBlockThreads, 0, stream>>>(task); },
+        {&state, task.state, sizeof state});
+  } while (state.next_ticket < task.count || state.any_parked != 0);
+  return state.steps;
 }
 
 }  // namespace gpualign::cuda

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -100,8 +101,9 @@ struct GpuTuning {
   std::uint32_t think_quorum = 0;
   std::uint32_t arena_bytes = 0;  // a thread's own, a multiple of 16; 0 leaves it to the mode
   std::uint32_t longest_kmer = 14;
+  std::optional<bool> dense_samples = std::nullopt;  // unset leaves it to the number of reads
   std::uint32_t most_jobs = 256;
-  std::uint32_t variant = 0;
+  std::uint32_t variant = 0, gran = 0;
   // Nothing is launched until this many reads are queued, so that the kernel is timed alone.
   std::uint64_t hold_until_reads = 0;
 };

@@ -7,3 +7,10 @@
 // Always inlined, so that the caller's choice of instruction set (popcnt) applies to it.
 #define GPUALIGN_HD inline __attribute__((always_inline))
 #endif
+
+// Keeps a short loop rolled on the GPU, whose instruction cache the engines overflow.
+#ifdef __CUDA_ARCH__
+#define GPUALIGN_ROLLED _Pragma("unroll 1")
+#else
+#define GPUALIGN_ROLLED
+#endif

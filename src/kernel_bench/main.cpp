@@ -19,14 +19,17 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: gpualign-kernel-bench TRIAL... -- OPTIONS AND INPUTS OF gpualign\n"
-    "A trial is 'default' or a list such as quorum=16,arena=8320,kmer=12,slice=2000";
+    "A trial is 'default' or a list such as quorum=16,arena=8320,kmer=12,dense=1,slice=2000";
 
 GpuTuning parse_trial(const std::string& trial) {
   GpuTuning tuning;
   if (trial == "default") return tuning;
+  std::uint32_t dense = kUnlimited;
   const std::map<std::string, std::uint32_t*> settings{{"quorum", &tuning.think_quorum},
                                                        {"arena", &tuning.arena_bytes},
                                                        {"kmer", &tuning.longest_kmer},
+                                                       {"dense", &dense},
+                                                       {"gran", &tuning.gran},
                                                        {"variant", &tuning.variant},
                                                        {"slice", &tuning.slice_microseconds}};
   std::istringstream text(trial);
@@ -34,6 +37,7 @@ GpuTuning parse_trial(const std::string& trial) {
     const auto setting = settings.find(name);
     if (setting == settings.end() || !(text >> *setting->second)) throw InputError(kUsage);
   }
+  if (dense != kUnlimited) tuning.dense_samples = dense != 0;
   return tuning;
 }
 
@@ -69,6 +73,7 @@ nlohmann::ordered_json run_trial(const std::string& trial, const AlignOptions& o
           {"device", stats.name},
           {"reads", tuning.hold_until_reads},
           {"seconds", stats.search_kernel_seconds},
+          {"preparation_seconds", stats.launches.kernel_seconds - stats.search_kernel_seconds},
           {"reads_per_second", reads / stats.search_kernel_seconds},
           {"steps_per_second", steps / stats.search_kernel_seconds},
           {"steps_per_read", steps / reads},

@@ -79,9 +79,13 @@ class ArenaArray {
   GPUALIGN_HD void resize(u32 size) { size_ = size; }
 
   [[nodiscard]] GPUALIGN_HD T& at(const Arena& arena, u32 index) const {
-    if (index < kFirstSegment) return arena.at<T>(first_ + index * sizeof(T));
-    const u32 log2 = floor_log2(index);
-    return arena.at<T>(segment(arena, log2) + (index - (u32{1} << log2)) * sizeof(T));
+    u32 start = first_;
+    if (index >= kFirstSegment) {
+      const u32 log2 = floor_log2(index);
+      start = segment(arena, log2);
+      index -= u32{1} << log2;
+    }
+    return arena.at<T>(start + index * static_cast<u32>(sizeof(T)));
   }
 
   // Makes room for one more entry; false on overflow.

@@ -13,6 +13,12 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+#ifdef __CUDA_ARCH__
+inline constexpr bool kOnGpu = true;
+#else
+inline constexpr bool kOnGpu = false;
+#endif
+
 template <typename T>
 GPUALIGN_HD T lesser(T a, T b) {
   return b < a ? b : a;
@@ -31,12 +37,32 @@ GPUALIGN_HD u32 popcount(u64 bits) {
 #endif
 }
 
+GPUALIGN_HD u32 popcount32(u32 bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
 // `bits` must not be 0.
 GPUALIGN_HD u32 floor_log2(u32 bits) {
 #ifdef __CUDA_ARCH__
   return 31 - __clz(bits);
 #else
   return 31 - __builtin_clz(bits);
+#endif
+}
+
+// `bits` must not be 0.
+GPUALIGN_HD u32 lowest_bit(u32 bits) {
+  return floor_log2(bits & (0 - bits));
+}
+
+// Starts fetching from the GPU's global memory.
+GPUALIGN_HD void prefetch_64_bytes([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0]; prefetch.global.L1 [%0 + 32];" ::"l"(address));
 #endif
 }
 

@@ -34,11 +34,15 @@ class Branch {
 // A binary heap that moves its entries exactly as libstdc++'s does. Bowtie leaves a branch that
 // parks at no extra cost at the root, out of order, and from then on the hits of a -n search
 // depend on the heap's shape.
+//
+// Entries count from 1, so that the children of i, 2i and 2i + 1, lie side by side in one segment.
 class BranchHeap {
  public:
-  [[nodiscard]] GPUALIGN_HD bool empty() const { return entries_.size() == 0; }
-  [[nodiscard]] GPUALIGN_HD Branch& root(const Arena& arena) const { return entries_.at(arena, 0); }
-  GPUALIGN_HD void clear() { entries_.resize(0); }
+  GPUALIGN_HD BranchHeap() { clear(); }
+
+  [[nodiscard]] GPUALIGN_HD bool empty() const { return entries_.size() == 1; }
+  [[nodiscard]] GPUALIGN_HD Branch& root(const Arena& arena) const { return entries_.at(arena, 1); }
+  GPUALIGN_HD void clear() { entries_.resize(1); }
 
   // Does nothing on overflow.
   GPUALIGN_HD void push(Arena& arena, Branch branch) {
@@ -51,20 +55,22 @@ class BranchHeap {
   // The hole sinks all the way to a leaf before the last entry is put into it.
   GPUALIGN_HD void pop(const Arena& arena) {
     const Entries entries = entries_;
-    const u32 size = entries.size() - 1;
-    entries_.resize(size);
-    if (size == 0) return;
-    const Branch last = entries.at(arena, size);
-    u32 hole = 0;
-    for (u32 child = 1; child < size; child = 2 * hole + 1) {
-      Branch better = entries.at(arena, child);
-      const Branch sibling = entries.at(arena, child + 1);  // at worst `last`
-      if (child + 1 < size && sibling.precedes(better)) {
-        better = sibling;
-        ++child;
-      }
-      entries.at(arena, hole) = better;
-      hole = child;
+    const u32 end = entries.size() - 1;
+    entries_.resize(end);
+    if (end == 1) return;
+    const Branch last = entries.at(arena, end);
+    u32 hole = 1;
+    Branch* hole_entry = &entries.at(arena, hole);
+    while (2 * hole < end) {
+      // One pair of these eight is compared two rounds from now.
+      if (kOnGpu && u64{8} * hole < end) prefetch_64_bytes(&entries.at(arena, 8 * hole));
+      Branch* const children = &entries.at(arena, 2 * hole);
+      const Branch left = children[0];
+      const Branch right = children[1];  // at worst `last`
+      const u32 side = 2 * hole + 1 < end && right.precedes(left) ? 1 : 0;
+      *hole_entry = side != 0 ? right : left;
+      hole_entry = children + side;
+      hole = 2 * hole + side;
     }
     sift_up(arena, entries, hole, last);
   }
@@ -74,12 +80,14 @@ class BranchHeap {
 
   static GPUALIGN_HD void sift_up(const Arena& arena, const Entries& entries, u32 hole,
                                   Branch branch) {
-    for (; hole > 0; hole = (hole - 1) / 2) {
-      const Branch parent = entries.at(arena, (hole - 1) / 2);
+    Branch* hole_entry = &entries.at(arena, hole);
+    for (; hole > 1; hole /= 2) {
+      Branch& parent = entries.at(arena, hole / 2);
       if (!branch.precedes(parent)) break;
-      entries.at(arena, hole) = parent;
+      *hole_entry = parent;
+      hole_entry = &parent;
     }
-    entries.at(arena, hole) = branch;
+    *hole_entry = branch;
   }
 
   Entries entries_;

@@ -162,16 +162,16 @@ class DepthFirstSearch {
   [[nodiscard]] GPUALIGN_HD Candidate best_candidate(const Context& context,
                                                      const Node& node) const {
     Candidate best{0, 0, kUnlimited, 0, 0};
-    for (u32 nth = 0; nth < node.fork_count; ++nth) {
+    node.for_each_fork<Row, 8>(work.arena, node_, [&](u32 nth, Choices choices) {
       const u32 fork = Node::fork_offset<Row>(node_, nth);
-      const Choices choices = work.arena.template at<Fork<Row>>(fork).choices;
-      const u32 count = popcount(choices.letters);
+      const u32 count = popcount32(choices.letters);
       const u32 quality = context.plan.seeded ? choices.quality : 0;
       if (count > 0 && quality < best.quality)
         best = {fork, choices.depth, quality, 0, best.in_node};
       if (quality == best.quality) best.in_group += count;
       best.in_node += count;
-    }
+      return true;
+    });
     return best;
   }
 

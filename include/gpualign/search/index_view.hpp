@@ -13,6 +13,18 @@ struct alignas(32) BwtBlock {
   u32 next_rows[4];  // per letter, where the block's first row maps to; low 32 bits
   u64 low_bits;      // bit i belongs to the letter of row i; `$` is stored as A
   u64 high_bits;
+
+  // Field by field: a choice between the two as wholes would move both out of a GPU's registers.
+  static GPUALIGN_HD BwtBlock either(bool takes_first, const BwtBlock& first,
+                                     const BwtBlock& second) {
+    const auto pick = [takes_first](auto a, auto b) { return takes_first ? a : b; };
+    return {{pick(first.next_rows[0], second.next_rows[0]),
+             pick(first.next_rows[1], second.next_rows[1]),
+             pick(first.next_rows[2], second.next_rows[2]),
+             pick(first.next_rows[3], second.next_rows[3])},
+            pick(first.low_bits, second.low_bits),
+            pick(first.high_bits, second.high_bits)};
+  }
 };
 
 // Large indexes keep the whole next_rows at every 2^20th row.

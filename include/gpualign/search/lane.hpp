@@ -161,20 +161,20 @@ class LaneTurn {
     u64 candidates = 0;  // 16 bits each, the shallowest lowest: which fork, and its letters
     u32 count = 0;
     u32 next_price = kUnlimited;
-    for (u32 nth = 0; nth < node.fork_count && count < 3; ++nth) {
-      const Choices choices = arena.at<Fork<Row>>(Node::fork_offset<Row>(node_offset, nth)).choices;
-      if (choices.letters == 0) continue;
+    node.for_each_fork<Row, 8>(arena, node_offset, [&](u32 nth, Choices choices) {
+      if (choices.letters == 0) return true;
       if (choices.price == node.note) {
         candidates = candidates << 16 | nth << 4 | choices.letters;
         ++count;
       } else {
         next_price = lesser<u32>(next_price, choices.price);
       }
-    }
+      return count < 3;
+    });
     // A choice among one makes no draw.
     Random random = lane.random;
     const u32 chosen = candidates >> 16 * (count > 1 ? random.draw() % count : 0) & 0xffff;
-    const bool several_letters = popcount(chosen & 15) > 1;
+    const bool several_letters = popcount32(chosen & 15) > 1;
     lane.live_node = node_offset;
     lane.live_fork = Node::fork_offset<Row>(node_offset, chosen >> 4);
     lane.live_draw = several_letters ? random.draw() : 0;

@@ -83,34 +83,31 @@ class MateScan {
     const IndexView& index = context.index;
     const PackedRead mate = other_mate(work);
     const u32 length = mate.length();
-    // Up to 16 letters of the seed, as the forward strand would show them, sift the starts.
-    const u32 sieve_length = lesser(context.plan.seed_of(length), u32{16});
-    const u32 sieve = reverse_ != 0 ? ~mate.letters_backwards(sieve_length) : mate.letters()[0];
-    const u32 sieve_offset = reverse_ != 0 ? length - sieve_length : 0;
-    const u32 sieve_mask = first_letters(sieve_length) & 0x55555555;
+    const Sieve sieve(context.plan, mate, reverse_ != 0);
 
-    Stretch stretch = stretch_of(index, fragment_);
+    const Stretch own = stretch_of(index, fragment_);
+    Stretch stretch = own;
     u32 start = 0;
     u64 text_offset = 0;
     bool promising = false;
     for (u32 effort = 0; !promising && tried_ < count_ && effort < kInstalment; ++effort) {
+      if (skip_sifted_starts(index, sieve, own, length) || tried_ >= count_) continue;
       start = tried_ % 2 != 0 ? middle_ + (tried_ + 1) / 2 : middle_ - tried_ / 2;
       ++tried_;
       if (start < stretch.start || start >= stretch.end) {
         stretch = stretch_at(index, start);
-        effort += kInstalment / 8;
+        effort += kInstalment / 4;
       }
       if (start < stretch.start || u64{start} + length > stretch.end) continue;
       text_offset = stretch.text_start + (start - stretch.start);
-      const u32 unequal = letters_at(index.text, text_offset + sieve_offset) ^ sieve;
-      promising = popcount((unequal | unequal >> 1) & sieve_mask) <= context.plan.mismatches;
+      promising = sieve.passes(letters_at(index.text, text_offset + sieve.offset));
     }
     if (promising && try_start(context, work, start, text_offset)) return Progress::kPaired;
     return tried_ < count_ ? Progress::kScanning : Progress::kNothing;
   }
 
  private:
-  static constexpr u32 kInstalment = 64;
+  static constexpr u32 kInstalment = 16;
 
   struct Starts {
     i64 low;
@@ -123,6 +120,52 @@ class MateScan {
     u32 start;
     u32 end;
   };
+
+  // Up to 16 letters of the seed, as the forward strand would show them.
+  struct Sieve {
+    u32 letters;
+    u32 offset;  // from the mate's start
+    u32 mask;
+    u32 mismatches;
+
+    GPUALIGN_HD Sieve(const SearchPlan& plan, PackedRead mate, bool reverse)
+        : mismatches(plan.mismatches) {
+      const u32 length = lesser(plan.seed_of(mate.length()), u32{16});
+      letters = reverse ? ~mate.letters_backwards(length) : mate.letters()[0];
+      offset = reverse ? mate.length() - length : 0;
+      mask = first_letters(length) & 0x55555555;
+    }
+
+    [[nodiscard]] GPUALIGN_HD bool passes(u32 text) const {
+      const u32 unequal = text ^ letters;
+      return popcount32((unequal | unequal >> 1) & mask) <= mismatches;
+    }
+
+    // Bit i: whether the start at `text_offset` + i passes, for 16 starts.
+    [[nodiscard]] GPUALIGN_HD u32 sift(const u32* text, u64 text_offset) const {
+      const u64 first = text_offset + offset;
+      const u64 window = u64{letters_at(text, first + 16)} << 32 | letters_at(text, first);
+      u32 passed = 0;
+      for (u32 i = 0; i < 16; ++i) passed |= passes(static_cast<u32>(window >> 2 * i)) ? 1 << i : 0;
+      return passed;
+    }
+  };
+
+  // Sifts the next 16 starts on either side at once, if no gap is near, and moves on to the first
+  // that passes. True if none does.
+  GPUALIGN_HD bool skip_sifted_starts(const IndexView& index, const Sieve& sieve, Stretch stretch,
+                                      u32 length) {
+    const u32 next_below = (tried_ + 1) / 2 * 2;
+    const u32 next_above = tried_ | 1;
+    const i64 low = i64{middle_} - next_below / 2 - 15;
+    const i64 high = i64{middle_} + (next_above + 1) / 2;
+    if (low < stretch.start || high + 16 + length > stretch.end) return false;
+    const u32 below = sieve.sift(index.text, stretch.text_start + (low - stretch.start));
+    const u32 above = sieve.sift(index.text, stretch.text_start + (high - stretch.start));
+    tried_ = lesser(next_below + 2 * (16 - floor_log2(below << 1 | 1)),
+                    next_above + 2 * lowest_bit(above | 1 << 16));
+    return (below | above) == 0;
+  }
 
   static GPUALIGN_HD PackedRead other_mate(const Workspace<Row>& work) {
     return work.read.mate(1 - work.found.pass.mate);
@@ -188,11 +231,12 @@ class MateScan {
       const u32 letters = mate.letters()[base / 16];
       const u32 unequal = text ^ (reverse_ != 0 ? ~letters : letters);
       u32 mismatches = (unequal | unequal >> 1) & 0x55555555 & first_letters(count);
+      GPUALIGN_ROLLED
       for (u32 i = 0; mate.has(PackedRead::kHasN) && i < count; ++i) {
         if ((mate.quality_byte(base + i) & PackedRead::kIsN) != 0) mismatches |= u32{1} << 2 * i;
       }
       for (; mismatches != 0; mismatches &= mismatches - 1) {
-        const u32 bit = floor_log2(mismatches & (0 - mismatches));
+        const u32 bit = lowest_bit(mismatches);
         const u32 offset = base + bit / 2;
         if (!take(offset, mate.quality_byte(offset) & ~PackedRead::kIsN, text >> bit & 3)) {
           return false;

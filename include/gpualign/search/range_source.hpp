@@ -160,7 +160,7 @@ class SourceTurn {
     const u32 slots = source.rivals[pass.mate][pass.reverse] & ~u32{1} &
                       ((u32{1} << source.scheduler.lane_count()) - 1);
     if (slots == 0) return false;
-    const u32 slot = floor_log2(slots & (0 - slots));
+    const u32 slot = lowest_bit(slots);
     check_ceiling_ = greater(source.scheduler.slot(work.arena, slot).key, source.scheduler.key);
     if (check_ceiling_ > work.found.cost()) return false;
     source.held = work.found;

@@ -51,6 +51,7 @@ class Ranking {
       const Slot holder = at(slot_);
       if (holder.key == Slot::kFinished) {
         // Closing up from the front is cheap: only a short list loses any lane but its first.
+        GPUALIGN_ROLLED
         for (u32 index = slot_; index > scheduler.front; --index) at(index) = at(index - 1);
         ++scheduler.front;
         rival_ = ++slot_;
@@ -58,6 +59,7 @@ class Ranking {
       }
       if (rival_ == slot_) winner_ = rival_++;
       Slot best = winner_ == slot_ ? holder : at(winner_);
+      GPUALIGN_ROLLED
       for (; rival_ < end && effort < kInstalment; ++rival_, ++effort) {
         const Slot rival = at(rival_);
         if (rival.key < best.key || (rival.key == best.key && scheduler.random.toss())) {

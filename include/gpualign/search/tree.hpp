@@ -64,6 +64,24 @@ struct alignas(Arena::kAlignment) Node {
   static GPUALIGN_HD u32 fork_offset(u32 node, u32 nth) {
     return node - (nth + 1) * static_cast<u32>(sizeof(Fork<Row>));
   }
+
+  // Calls `take(nth, choices)` for each fork of this node, which lies at `node`, until it gives
+  // false. A GPU fetches kAtOnce forks together, so as to wait for memory once.
+  template <typename Row, u32 kAtOnce, typename Take>
+  GPUALIGN_HD void for_each_fork(const Arena& arena, u32 node, const Take& take) const {
+    constexpr u32 kGroup = kOnGpu ? kAtOnce : 1;
+    GPUALIGN_ROLLED
+    for (u32 first = 0; first < fork_count; first += kGroup) {
+      Choices group[kGroup];
+      for (u32 i = 0; i < kGroup; ++i) {
+        const u32 nth = lesser<u32>(first + i, fork_count - 1);
+        group[i] = arena.at<Fork<Row>>(fork_offset<Row>(node, nth)).choices;
+      }
+      for (u32 i = 0; i < kGroup; ++i) {
+        if (first + i < fork_count && !take(first + i, group[i])) return;
+      }
+    }
+  }
 };
 
 // A range that matches the whole read, and the way to it.
@@ -83,6 +101,7 @@ struct Found {
   // Calls `take` with every substitution, by read offset.
   template <typename Take>
   GPUALIGN_HD void for_each_edit(const Arena& arena, const Take& take) const {
+    GPUALIGN_ROLLED
     for (u32 i = 0; i < variant.count(); ++i) take(variant.edit(i));
     u32 node = parent;
     for (u32 next = edit; next != kNoEdit;) {

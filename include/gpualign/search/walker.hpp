@@ -24,6 +24,7 @@ class Walker {
   GPUALIGN_HD void start_root(const Context& context, u32 penalty) {
     window_ = pass_.from_3prime ? read_.letters_backwards(length()) : read_.letters()[0];
     if (pass_.reverse) window_ = ~window_;
+    GPUALIGN_ROLLED
     for (u32 i = 0; i < variant_.count(); ++i) write_window(variant_.edit(i));
     range_ = {0, static_cast<Row>(context.index.text_length + 1)};
     depth_ = 0;
@@ -63,6 +64,7 @@ class Walker {
     BwtBlock top_block{};
     BwtBlock end_block{};
     Range<Row> looked_up{};
+    Row sample = 0;
     u32 letters = 0;
     u32 quality_byte = 0;
     const u32 offset = pass_.from_3prime ? length() - 1 - depth_ : depth_;
@@ -71,7 +73,7 @@ class Walker {
     if (ranks || mode == Mode::kLocate) top_block = bwt.block_of(range_.top);
     if (two_blocks) end_block = bwt.block_of(range_.end);
     if (mode == Mode::kJump) looked_up = *bwt.kmer_range<Row>(window_, depth_);
-    if (mode == Mode::kSample) looked_up.top = *bwt.sample_of(range_.top);
+    if (mode == Mode::kSample) sample = *bwt.sample_of(range_.top);
     if (mode == Mode::kFollow) {
       letters = read_.letters()[offset / 16];
       quality_byte = read_.quality_byte(offset);
@@ -81,13 +83,14 @@ class Walker {
       range_ = looked_up;
       continue_walk();
     } else if (mode == Mode::kSample) {
-      stop_locating(u64{looked_up.top} + depth_, context.index);
+      stop_locating(u64{sample} + depth_, context.index);
     } else {
       const PerLetter<Row> tops = bwt.next_rows(top_block, range_.top);
       if (mode == Mode::kLocate) {
         return step_back(context.index, tops[BwtView::letter_of(top_block, range_.top)]);
       }
-      const PerLetter<Row> ends = bwt.next_rows(two_blocks ? end_block : top_block, range_.end);
+      const PerLetter<Row> ends =
+          bwt.next_rows(BwtBlock::either(two_blocks, end_block, top_block), range_.end);
       if (mode == Mode::kChoose) return choose(context, arena, tops, ends);
       follow(context, arena, tops, ends, letters >> offset % 16 * 2 & 3, quality_byte);
     }

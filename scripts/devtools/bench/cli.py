@@ -1,6 +1,7 @@
 """The command line of scripts/bench."""
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -113,6 +114,7 @@ def _run(settings: argparse.Namespace) -> Report:
             reads for each in workloads if each.small_genome == small for reads in read_sets(each)
         )
 
+    os.sync()  # while the new inputs are still on their way to the disk, other writes are slowed
     write_rate = measure_write_rate(settings.work, round(4e9 * min(1, max(scale, 0.01))))
     baselines = Baselines(settings.timeout, settings.repeats, settings.reuse_bowtie)
     bench = Bench(

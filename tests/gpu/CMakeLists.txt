@@ -1,0 +1,10 @@
+gpualign_test(tables SOURCES memory_plan_test.cpp sample_walk_test.cpp
+              LINK gpualign_build gpualign_gpu)
+
+gpualign_test(gpu SOURCES backend_test.cpp fault_test.cpp LABEL gpu
+              LINK gpualign_build gpualign_cli gpualign_cpu gpualign_gpu gpualign_pipeline)
+if(GPUALIGN_HAS_CUDA)
+  target_sources(gpu_test PRIVATE blame_test.cu traps.cu)
+  target_link_options(gpu_test PRIVATE
+    LINKER:--wrap=cudaMalloc,--wrap=cudaHostRegister,--wrap=cudaEventElapsedTime)
+endif()

@@ -1,0 +1,25 @@
+// Makes CUDA calls fail on demand. traps.cu does it.
+#pragma once
+
+#include <atomic>
+
+namespace gpualign::testing {
+
+// Fails one call, counted from 1.
+struct Trap {
+  std::atomic<unsigned> calls = 0;
+  std::atomic<unsigned> failing_call = 0;
+
+  void set(unsigned call) {
+    calls = 0;
+    failing_call = call;
+  }
+  bool springs() { return ++calls == failing_call; }
+};
+
+inline Trap allocations;
+inline Trap launches;
+inline std::atomic<bool> pinning_fails = false;
+inline std::atomic<unsigned> pinnings_refused = 0;
+
+}  // namespace gpualign::testing
