@@ -40,7 +40,7 @@ struct IndexSize {
 [[nodiscard]] MemoryPlan plan_memory(std::uint64_t available, const IndexSize& index,
                                      std::uint64_t expected_reads, const GpuTuning& tuning);
 
-// A thread's own arena: enough for all but about one read in a thousand.
+// A thread's own arena: enough for over 99% of the benchmark's reads.
 [[nodiscard]] std::uint32_t usual_arena_bytes(const search::SearchPlan& plan);
 
 }  // namespace gpualign::cuda

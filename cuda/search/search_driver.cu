@@ -18,7 +18,6 @@ SearchDriver::SearchDriver(Device& device, const search::IndexView& index, const
       expected_reads_(expected_reads),
       table_(device, static_cast<u32>(memory.jobs)) {
   task_.context.index = index;
-  if (tuning.gran != 0) cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, tuning.gran);
   thread_ = std::thread([this] { drive(); });
 }
 
@@ -86,7 +85,7 @@ bool SearchDriver::admit_jobs() {
 }
 
 void SearchDriver::switch_engine() {
-  kernel_ = search_kernel_for(task_.context, tuning_.variant);
+  kernel_ = search_kernel_for(task_.context);
   const u32 arena_bytes =
       tuning_.arena_bytes != 0 ? tuning_.arena_bytes : usual_arena_bytes(task_.context.plan);
   memory_.emplace(device_, kernel_, arena_bytes, search_bytes_,

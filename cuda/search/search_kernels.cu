@@ -131,56 +131,43 @@ class Searcher {
   u32 words_left_ = 0;
 };
 
+// Tuned with gpualign-kernel-bench. More blocks would leave a thread too few registers for its
+// engine, whose state grows with the width of a row.
 template <typename Engine>
 struct KernelTraits;
-
-#define VARIANTS
-#ifndef DFS_BLOCKS
-#define DFS_BLOCKS 4
-#define BEST_BLOCKS 4
-#define PAIR_BLOCKS 3
-#endif
 
 template <typename Row>
 struct KernelTraits<search::DepthFirstSearch<Row>> {
   static constexpr const char* kName = "depth_first_search";
-  static constexpr int kBlocksPerProcessor = DFS_BLOCKS;
-  static constexpr u32 kThinkQuorum = 12;
+  static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) ? 4 : 3;
+  static constexpr u32 kThinkQuorum = 14;
 };
 
 template <typename Row, bool kWithPairs>
 struct KernelTraits<search::BestFirstSearch<Row, kWithPairs>> {
   static constexpr const char* kName = kWithPairs ? "pair_search" : "best_first_search";
-  static constexpr int kBlocksPerProcessor = kWithPairs ? PAIR_BLOCKS : BEST_BLOCKS;
-  static constexpr u32 kThinkQuorum = 20;
+  static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) && !kWithPairs ? 4 : 3;
+  static constexpr u32 kThinkQuorum = kWithPairs ? 30 : 20;
 };
 
-template <typename Engine, int kBlocks>
-__global__ void __launch_bounds__(kBlockThreads, kBlocks)
+template <typename Engine>
+__global__ void __launch_bounds__(kBlockThreads, KernelTraits<Engine>::kBlocksPerProcessor)
     search_reads(const __grid_constant__ SearchTask task) {
   run_slice<Searcher<Engine>>(task.slice, task.state->slice, task);
 }
 
 struct DescribeKernel {
-  u32 variant;
   template <typename Engine>
   SearchKernel operator()(std::type_identity<Engine> /*engine*/) const {
     using Traits = KernelTraits<Engine>;
-    auto function = search_reads<Engine, Traits::kBlocksPerProcessor>;
-#ifdef VARIANTS
-    if constexpr (sizeof(Engine().work.found.range.top) == 4) {
-      if (variant == 1) function = search_reads<Engine, Traits::kBlocksPerProcessor - 1>;
-      if (variant == 2) function = search_reads<Engine, Traits::kBlocksPerProcessor + 1>;
-    }
-#endif
-    return {Traits::kName, function, sizeof(Searcher<Engine>), Traits::kThinkQuorum};
+    return {Traits::kName, search_reads<Engine>, sizeof(Searcher<Engine>), Traits::kThinkQuorum};
   }
 };
 
 }  // namespace
 
-SearchKernel search_kernel_for(const search::Context& context, u32 variant) {
-  return search::with_engine(context, DescribeKernel{variant});
+SearchKernel search_kernel_for(const search::Context& context) {
+  return search::with_engine(context, DescribeKernel());
 }
 
 }  // namespace gpualign::cuda

@@ -63,6 +63,6 @@ struct SearchKernel {
   u32 think_quorum;
 };
 
-[[nodiscard]] SearchKernel search_kernel_for(const search::Context& context, u32 variant);
+[[nodiscard]] SearchKernel search_kernel_for(const search::Context& context);
 
 }  // namespace gpualign::cuda

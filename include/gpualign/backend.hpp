@@ -103,7 +103,6 @@ struct GpuTuning {
   std::uint32_t longest_kmer = 14;
   std::optional<bool> dense_samples = std::nullopt;  // unset leaves it to the number of reads
   std::uint32_t most_jobs = 256;
-  std::uint32_t variant = 0, gran = 0;
   // Nothing is launched until this many reads are queued, so that the kernel is timed alone.
   std::uint64_t hold_until_reads = 0;
 };

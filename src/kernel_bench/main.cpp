@@ -29,8 +29,6 @@ GpuTuning parse_trial(const std::string& trial) {
                                                        {"arena", &tuning.arena_bytes},
                                                        {"kmer", &tuning.longest_kmer},
                                                        {"dense", &dense},
-                                                       {"gran", &tuning.gran},
-                                                       {"variant", &tuning.variant},
                                                        {"slice", &tuning.slice_microseconds}};
   std::istringstream text(trial);
   for (std::string name; std::getline(text, name, '='); text.ignore()) {

@@ -29,6 +29,22 @@ class GpuBackend : public BothBackEnds {
   }
 };
 
+// Light enough for compute-sanitizer.
+TEST_F(GpuBackend, RunsEveryKernel) {
+  for (const bool large : {false, true}) {
+    use_genome_with_a_deferred_range({.large = large, .offset_rate = 3});
+    for (const char* mode :
+         {"-n 1 -l 14 -a", "--best -l 14 --maxbts 8", "-X 200 --pairtries 2 --maxbts 8"}) {
+      const AlignOptions options = options_for(mode, 24);
+      const std::string expected = on_cpu(options);
+      const Aligner aligner =
+          on_gpu(options, {.arena_bytes = 128, .longest_kmer = 3, .dense_samples = true});
+      EXPECT_TRUE(output_of(aligner, options) == expected) << mode;
+      EXPECT_GT(stats_of(aligner).reads_rerun, 0U) << mode;
+    }
+  }
+}
+
 TEST_F(GpuBackend, ParksInTheMiddleOfReads) {
   for (const DeviceStats& stats : expect_as_on_cpu({.slice_microseconds = 1})) {
     EXPECT_GT(stats.launches.launches, 25U);

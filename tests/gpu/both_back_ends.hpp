@@ -28,9 +28,10 @@ class BothBackEnds : public ::testing::Test {
   }
 
   // Under -a, the hits in a long run of one letter are located by a kernel of their own.
-  void use_genome_with_a_deferred_range() {
+  void use_genome_with_a_deferred_range(IndexSettings settings = {.offset_rate = 5}) {
+    genome_ = repetitive_genome();
     genome_.push_back(repeated("A", 400));
-    use_index({.offset_rate = 5});
+    use_index(settings);
   }
 
   // Reads are paired if the words hold -X.
