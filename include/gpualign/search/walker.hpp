@@ -103,8 +103,9 @@ class Walker {
     stop_locating(u64{*bwt.sample_of(range_.top)} + depth_, index);
   }
 
-  // Starts fetching what the next step will read. For the CPU.
-  void prefetch(const IndexView& index) const {
+  // Starts fetching what the next step will read. For the CPU. Unless it is inlined first, GCC
+  // takes it for a function without effect, and drops the call.
+  __attribute__((always_inline)) void prefetch(const IndexView& index) const {
     const BwtView& bwt = index.halves[mirror_];
     if (mode_ == Mode::kJump) return __builtin_prefetch(bwt.kmer_range<Row>(window_, depth_));
     if (mode_ == Mode::kSample) return __builtin_prefetch(bwt.sample_of(range_.top));
