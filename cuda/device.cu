@@ -140,7 +140,8 @@ void* Device::allocate(std::size_t bytes, const char* purpose) {
 }
 
 void Device::release(void* memory, std::size_t bytes) noexcept {
-  cudaFree(memory);  // fails only after a fault, which was or will be reported
+  cudaSetDevice(ordinal_);
+  cudaFree(memory);  // these fail only after a fault, which was or will be reported
   const std::lock_guard lock(state_->books);
   state_->held_bytes -= bytes;
 }

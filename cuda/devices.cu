@@ -76,7 +76,15 @@ std::vector<int> select_gpus(const DeviceOptions& options) {
   const auto by_free_memory = [](const GpuInfo& a, const GpuInfo& b) {
     return a.free_bytes < b.free_bytes;
   };
-  return {std::max_element(gpus.begin(), gpus.end(), by_free_memory)->ordinal};
+  const int chosen = std::max_element(gpus.begin(), gpus.end(), by_free_memory)->ordinal;
+  // Asking made a context on each card, which would hold its memory and perhaps lock others out.
+  for (const GpuInfo& gpu : gpus) {
+    if (gpu.ordinal == chosen || gpu.free_bytes == 0) continue;
+    cuda::check(cudaSetDevice(gpu.ordinal), "leaving a card");
+    cuda::check(cudaDeviceReset(), "leaving a card");
+  }
+  cuda::check(cudaSetDevice(chosen), "selecting the card");
+  return {chosen};
 }
 
 }  // namespace gpualign

@@ -14,10 +14,11 @@ namespace {
 
 using search::ReadResult;
 
-constexpr std::size_t kStageBytes = std::size_t{3} << 20;  // a batch of 50-base reads
+constexpr std::size_t kStageBytesPerMate = std::size_t{3} << 20;  // a batch of 50-base reads
 
-MemoryPlan plan_or_refuse(const Device& device, const BackendSetup& setup,
-                          const GpuTuning& tuning) {
+// Plans for a `divisor`-th of the memory that is to spare.
+MemoryPlan plan_or_refuse(const Device& device, const BackendSetup& setup, const GpuTuning& tuning,
+                          u64 divisor) {
   const IndexFiles& files = setup.index.files();
   const IndexSize size{setup.index.bytes(), files.text_length(), files.mirror ? 2U : 1U,
                        files.layout.large};
@@ -27,22 +28,24 @@ MemoryPlan plan_or_refuse(const Device& device, const BackendSetup& setup,
                       format_bytes(device.allowed_bytes()) + " of the " + device.properties().name +
                       " are free and allowed");
   }
-  return plan_memory(device.available_bytes(), size, setup.expected_reads, tuning);
+  const u64 spare = device.available_bytes() - least_bytes(size);
+  return plan_memory(least_bytes(size) + spare / divisor, size, setup.expected_reads, tuning);
 }
+
+// Counts towards a card's load for as long as it lives.
+struct CountDown {
+  void operator()(std::atomic<std::size_t>* open_jobs) const { --*open_jobs; }
+};
+using Booking = std::unique_ptr<std::atomic<std::size_t>, CountDown>;
 
 class GpuJob final : public SearchJob {
  public:
-  GpuJob(std::shared_ptr<DeviceJob> job, Staging& staging, std::atomic<std::size_t>& open_jobs)
+  GpuJob(std::shared_ptr<DeviceJob> job, Staging& staging, Booking booking)
       : job_(std::move(job)),
         stored_words_(job_->stored_words.get_future()),
         staging_(staging),
-        open_jobs_(open_jobs) {
-    ++open_jobs_;
-  }
-  ~GpuJob() override {
-    job_->dropped = true;
-    --open_jobs_;
-  }
+        booking_(std::move(booking)) {}
+  ~GpuJob() override { job_->dropped = true; }
 
   void wait() override { stored_words_.wait(); }
 
@@ -55,16 +58,16 @@ class GpuJob final : public SearchJob {
   std::shared_ptr<DeviceJob> job_;
   std::future<u32> stored_words_;
   Staging& staging_;
-  std::atomic<std::size_t>& open_jobs_;
+  Booking booking_;
 };
 
 class Card {
  public:
-  Card(Device& device, const BackendSetup& setup, const GpuTuning& tuning)
+  Card(Device& device, const BackendSetup& setup, const GpuTuning& tuning, const MemoryPlan& plan)
       : device_(device),
-        plan_(plan_or_refuse(device, setup, tuning)),
+        plan_(plan),
         index_(device, setup.index, plan_, setup.threads),
-        staging_(device, kStageBytes),
+        staging_(device, kStageBytesPerMate * (setup.index.files().text ? 2 : 1)),
         job_memory_(device, plan_),
         locator_(device, index_.view(), staging_),
         driver_(device, index_.view(), plan_, tuning, setup.expected_reads) {}
@@ -73,15 +76,18 @@ class Card {
   [[nodiscard]] double load() const {
     return static_cast<double>(open_jobs_) / static_cast<double>(plan_.jobs);
   }
+  [[nodiscard]] Booking book() {
+    ++open_jobs_;
+    return Booking(&open_jobs_);
+  }
   [[nodiscard]] DeviceLocator& locator() { return locator_; }
 
   // A job's memory holds its packed reads, their ReadResults, and the pool of result words.
-  std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan, ReadSpan reads,
+  std::unique_ptr<SearchJob> submit(Booking booking, const search::SearchPlan& plan, ReadSpan reads,
                                     std::size_t result_words) {
     const std::size_t packed_bytes = packed_words(reads) * sizeof(u32);
     const std::size_t results_at = (packed_bytes / sizeof(ReadResult) + 1) * sizeof(ReadResult);
     const std::size_t pool_at = results_at + reads.count * sizeof(ReadResult);
-    // Room that the usual size leaves costs nothing, and may save searching again.
     const std::size_t bytes =
         std::max<std::size_t>(pool_at + result_words * sizeof(u32), plan_.job_bytes);
     const auto job = std::make_shared<DeviceJob>();
@@ -96,7 +102,7 @@ class Card {
     staging_.upload(memory, packed_bytes, [&](char* words) {
       pack_reads(reads, plan.seed_salt, reinterpret_cast<u32*>(words));
     });
-    auto handle = std::make_unique<GpuJob>(job, staging_, open_jobs_);
+    auto handle = std::make_unique<GpuJob>(job, staging_, std::move(booking));
     driver_.enqueue(job);
     return handle;
   }
@@ -133,7 +139,11 @@ class GpuBackend final : public Backend {
     share.threads = std::max(1U, setup.threads / count);
     parallel_for(count, count, [&](std::size_t i) {
       devices_[i]->activate();
-      cards_[i] = std::make_unique<Card>(*devices_[i], share, tuning);
+      with_less_memory_if_need_be([&](u64 divisor) {
+        Device& device = *devices_[i];
+        cards_[i] = std::make_unique<Card>(device, share, tuning,
+                                           plan_or_refuse(device, share, tuning, divisor));
+      });
     });
   }
 
@@ -148,7 +158,11 @@ class GpuBackend final : public Backend {
 
   std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan, ReadSpan reads,
                                     std::size_t result_words) override {
-    return least_busy().submit(plan, reads, result_words);
+    std::unique_lock lock(choosing_);
+    Card& card = least_busy();
+    Booking booking = card.book();
+    lock.unlock();
+    return card.submit(std::move(booking), plan, reads, result_words);
   }
 
   void locate(std::span<search::RowQuery> rows) override { least_busy().locator().locate(rows); }
@@ -172,6 +186,7 @@ class GpuBackend final : public Backend {
 
   std::vector<std::unique_ptr<Device>> devices_;
   std::vector<std::unique_ptr<Card>> cards_;
+  std::mutex choosing_;
   std::atomic<std::size_t> turn_ = 0;
 };
 

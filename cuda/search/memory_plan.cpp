@@ -9,7 +9,9 @@ using search::u32;
 using search::u64;
 
 constexpr u64 kMiB = u64{1} << 20;
-constexpr u64 kLeastJobs = 4;
+constexpr u64 kLeastJobs = 12;  // two for each of the samples that run at once
+constexpr u64 kShortRunReads = 1'000'000;
+constexpr u64 kShortRunJobs = 32;
 constexpr u64 kLeastJobBytes = MemoryPlan::kJobReadBytes + 4 * kMiB;
 constexpr u64 kMostJobBytes = MemoryPlan::kJobReadBytes + 16 * kMiB;
 constexpr u64 kLeastSearchBytes = 128 * kMiB;
@@ -54,6 +56,7 @@ MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads
 
   const u64 for_jobs = kLeastJobs * kLeastJobBytes + spare / 3;
   plan.jobs = std::min<u64>(for_jobs / kLeastJobBytes, tuning.most_jobs);
+  if (expected_reads < kShortRunReads) plan.jobs = std::min(plan.jobs, kShortRunJobs);
   plan.job_bytes = std::min(for_jobs / plan.jobs / kMiB * kMiB, kMostJobBytes);
   plan.search_bytes = available - index.bytes - kSundryBytes - kmer_bytes(plan.kmer_length) -
                       (plan.dense_samples ? dense_bytes : 0) - plan.jobs * plan.job_bytes;

@@ -88,8 +88,10 @@ void SearchDriver::switch_engine() {
   kernel_ = search_kernel_for(task_.context);
   const u32 arena_bytes =
       tuning_.arena_bytes != 0 ? tuning_.arena_bytes : usual_arena_bytes(task_.context.plan);
-  memory_.emplace(device_, kernel_, arena_bytes, search_bytes_,
-                  std::max(kLeastThreadsWanted, 4 * expected_reads_));
+  with_less_memory_if_need_be([&](u64 divisor) {
+    memory_.emplace(device_, kernel_, arena_bytes, search_bytes_ / divisor,
+                    std::max(kLeastThreadsWanted, 4 * expected_reads_));
+  });
   task_.slice = memory_->parking().setup(
       slice_nanoseconds(device_, tuning_.slice_microseconds / 1e3),
       tuning_.think_quorum != 0 ? tuning_.think_quorum : kernel_.think_quorum);
@@ -99,7 +101,6 @@ void SearchDriver::run_slice() {
   memory_->describe(task_);
   const double ms = table_.run(kernel_, memory_->parking().blocks(), task_);
   const SearchState& state = table_.state();
-  // Before any job is finished: one whose read was given up must fail.
   memory_->supply(state);
   {
     const std::lock_guard lock(mutex_);

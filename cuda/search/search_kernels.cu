@@ -30,8 +30,7 @@ class Searcher {
 
   __device__ void park(const SearchTask& task) const {
     task.jobs[job_].has_parked = 1;
-    if (tier_ == 0) return;
-    atomicAdd(stage_ == Stage::kStarting ? &task.state->waiting[tier_] : &task.state->borrowers, 1);
+    if (stage_ == Stage::kStarting) atomicAdd(&task.state->waiting[tier_], 1);
   }
 
   __device__ void resume() { queue_place_ = 0; }
@@ -53,6 +52,11 @@ class Searcher {
   }
 
   __device__ __forceinline__ void start_search(const SearchTask& task) {
+    if (tier_ == kTiers || task.tiers[tier_].refused != 0) {
+      task.jobs[job_].results[read_] = {0, 0, 0, ReadResult::kNoArena};
+      stage_ = Stage::kFree;
+      return;
+    }
     const u32 bytes = task.tiers[tier_].bytes;
     char* arena = tier_ == 0 ? task.own_arenas + u64{thread_number()} * bytes : borrow_arena(task);
     if (arena == nullptr) return;
@@ -96,13 +100,8 @@ class Searcher {
   __device__ __forceinline__ void move_up_a_tier(const SearchTask& task) {
     return_arena(task);
     if (tier_ == 0) atomicAdd(&task.state->reruns, 1);
-    if (task.tiers[tier_].bytes == search::Arena::kMaxBytes) {
-      task.state->exhausted = 1;
-      stage_ = Stage::kFree;
-    } else {
-      ++tier_;
-      stage_ = Stage::kStarting;
-    }
+    ++tier_;
+    stage_ = Stage::kStarting;
   }
 
   // Null if the one tried is lent.

@@ -18,28 +18,24 @@ class SearchMemory {
   [[nodiscard]] const Parking& parking() const { return parking_; }
   void describe(SearchTask& task) const;
 
-  // Adds larger arenas for the threads that a launch left waiting. Throws MemoryError if one of
-  // them can never be served.
+  // Adds larger arenas for the threads that a launch left waiting, or refuses them.
   void supply(const SearchState& state);
 
  private:
   struct Stock {
     u32 bytes = 0;
     u32 count = 0;
+    u64 most = 0;
     DeviceArray<char*> shelf;
     std::vector<DeviceArray<char>> slabs;
   };
 
-  bool grow(Stock& stock, u32 waiting);
-  void clear_stocks();
+  void grow(Stock& stock, u32 waiting);
 
   Device& device_;
   Parking parking_;
   DeviceArray<char> own_arenas_;
-  u64 lending_budget_;
-  u64 stocked_bytes_ = 0;
   std::array<Stock, kTiers> stocks_;
-  bool recalling_ = false;  // nothing is lent, so that all can be freed for a larger arena
 };
 
 }  // namespace gpualign::cuda

@@ -7,13 +7,15 @@
 
 namespace gpualign::cuda {
 
-// Tier 0 is each thread's own arena. The larger ones are few, and borrowed.
-inline constexpr u32 kTiers = 10;
+// Tier 0 is each thread's own arena. The larger ones are few, and borrowed. A read that outgrows
+// the last is left to the CPU, where one thread is far faster.
+inline constexpr u32 kTiers = 6;
 
 struct Tier {
   char** shelf;  // an entry is null while its arena is lent
   u32 count;
   u32 bytes;
+  u32 refused;  // there is no memory for even one
 };
 
 // A job keeps its place in the table until it is finished.
@@ -39,10 +41,8 @@ struct QueueEntry {
 struct SearchState {
   SliceState slice;
   u32 reruns = 0;
-  u32 borrowers = 0;      // parked threads that hold a borrowed arena
-  u32 waiting[kTiers]{};  // parked threads that want one
+  u32 waiting[kTiers]{};  // parked threads that want an arena
   u32 next_shelf[kTiers]{};
-  u32 exhausted = 0;  // a read overflowed the largest arena there can be
 };
 
 struct SearchTask {

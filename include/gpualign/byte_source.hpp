@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 
 #include "gpualign/error.hpp"
@@ -35,8 +36,10 @@ class ByteSource {
   [[nodiscard]] virtual std::uint64_t stored_bytes_read() const = 0;
 };
 
-// Opens `path` ("-" is standard input). Up to `threads` threads read or decompress it.
+// Opens `path` ("-" is standard input). Up to `threads` threads read or decompress it. A request
+// to `stop` fails a read that waits for a pipe.
 [[nodiscard]] std::unique_ptr<ByteSource> open_byte_source(const std::string& path,
-                                                           unsigned threads);
+                                                           unsigned threads,
+                                                           const std::stop_token& stop = {});
 
 }  // namespace gpualign

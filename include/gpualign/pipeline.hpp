@@ -14,6 +14,8 @@ struct Aligner {
   const IndexFiles& index;
   search::FragmentView fragments;
   std::shared_future<std::unique_ptr<Backend>> backend;  // may still be loading the index
+  // The CPU, for reads that `backend` marks kNoArena. Started by the first that needs it.
+  std::shared_future<std::unique_ptr<Backend>> last_resort;
   unsigned threads;  // of the whole run: a sample's part of them is its part of the limits
   std::uint32_t batch_reads;
   std::size_t read_ahead_batches;

@@ -92,6 +92,9 @@ class ReadSource {
   ReadSource(const ReadSource&) = delete;
   ReadSource& operator=(const ReadSource&) = delete;
 
+  // From any thread: a `next` that waits for a pipe, now or later, gives up.
+  void interrupt();
+
   // Cuts the next batch; false at the end. One thread at a time. A batch has `batch_reads` reads
   // or pairs unless a file ends or its text would pass about 4 MB; it is never empty. Throws
   // InputError, but only after handing out every record that stands before the fault.

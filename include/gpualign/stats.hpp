@@ -54,7 +54,15 @@ struct RunResult {
   ReadCounts counts;
   StageSeconds stages;
   std::uint64_t output_bytes = 0;
-  std::vector<std::string> warnings;  // each a sentence, without a prefix or a line end
+  std::vector<std::string> warnings;        // each a sentence, without a prefix or a line end
+  std::uint64_t reads_finished_on_cpu = 0;  // because the GPU had too little memory for them
+
+  void add_figures(const RunResult& other) {
+    counts += other.counts;
+    stages += other.stages;
+    output_bytes += other.output_bytes;
+    reads_finished_on_cpu += other.reads_finished_on_cpu;
+  }
 };
 
 struct LaunchStats {

@@ -32,6 +32,13 @@ std::uint64_t stored_bytes(const InputOptions& input) {
                                               : total;
 }
 
+// Roughly how many times as long as in the default mode a read takes.
+std::uint64_t effort_of(const SearchOptions& search) {
+  const bool many_hits = search.report_limit > 10 || search.try_hard;
+  const bool three_mismatches = search.mismatches == 3;
+  return std::uint64_t{many_hits ? 10U : 1U} * (three_mismatches ? 30 : 1);
+}
+
 }  // namespace
 
 BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Sample>& samples,
@@ -40,7 +47,8 @@ BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Samp
   for (const Sample& sample : samples) input_bytes_ += stored_bytes(sample.options.input);
   const DeviceOptions::Kind kind = options.device.kind;
   if (kind == DeviceOptions::Kind::kCpu) return;
-  if (kind == DeviceOptions::Kind::kAuto && input_bytes_ <= kSmallInputBytes &&
+  if (kind == DeviceOptions::Kind::kAuto &&
+      input_bytes_ <= kSmallInputBytes / effort_of(options.search) &&
       index.bytes() <= kSmallIndexBytes) {
     explain_cpu("the job is too small to repay starting a GPU");
     return;
@@ -65,7 +73,11 @@ std::unique_ptr<Backend> BackendChoice::start() const {
     }
     explain_cpu(error.what());
   }
-  return make_cpu_backend(setup);
+  return start_cpu(setup.expected_reads);
+}
+
+std::unique_ptr<Backend> BackendChoice::start_cpu(std::uint64_t expected_reads) const {
+  return make_cpu_backend({index_, options_.search, options_.threads, expected_reads});
 }
 
 void BackendChoice::explain_cpu(const std::string& reason) const {

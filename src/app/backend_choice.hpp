@@ -20,6 +20,7 @@ class BackendChoice {
 
   // Loads the index. Under --device auto a card that turns out too small gives way to the CPU.
   [[nodiscard]] std::unique_ptr<Backend> start() const;
+  [[nodiscard]] std::unique_ptr<Backend> start_cpu(std::uint64_t expected_reads) const;
 
  private:
   void explain_cpu(const std::string& reason) const;

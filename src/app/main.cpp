@@ -78,6 +78,7 @@ int align(const AlignOptions& options) {
       .index = index,
       .fragments = image.fragments(),
       .backend = std::async(std::launch::async, start_backend).share(),
+      .last_resort = std::async(std::launch::deferred, [&] { return choice.start_cpu(0); }).share(),
       .threads = options.threads,
       .batch_reads = choice.expects_gpu() ? options.batch_reads
                                           : std::min(options.batch_reads, kCpuBatchReads),

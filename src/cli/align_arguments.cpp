@@ -179,7 +179,11 @@ void declare_without_effect(CommandLine& line) {
   line.ignored("--chunkmbs", "N", "search memory grows as needed");
   line.ignored("--reorder", "", "output is always in input order");
   line.ignored("--reads-per-batch", "N", "see --batch-reads");
-  line.ignored("-o,--offrate", "N", "the index is used as it was built");
+  line.option(
+      "-o,--offrate", "N", "the index is used as it was built", [](const std::string& text) {
+        if (text.find_first_not_of("0123456789") == std::string::npos) return;
+        throw InputError("expected a number, not '" + text + "'; the output is named without -o");
+      });
   line.ignored("--mm", "", "each process loads its own copy of the index");
   line.ignored("--shmem", "", "likewise");
   line.ignored("--verbose", "", "see --stats");

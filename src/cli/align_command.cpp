@@ -131,6 +131,9 @@ std::vector<std::string> find_warnings(const AlignOptions& options) {
   if (native && (output.path.ends_with(".sam") || output.path.ends_with(".sam.gz"))) {
     warnings.push_back(output.path + " gets Bowtie's own format; add -S for SAM");
   }
+  if (output.path.ends_with(".cram")) {
+    warnings.push_back(output.path + " will not be CRAM; write BAM, and convert it with samtools");
+  }
   if (input.format == ReadFormat::kWindows && (input.trim5 > 0 || input.trim3 > 0)) {
     warnings.emplace_back("-5 and -3 have no effect with -F");
   }

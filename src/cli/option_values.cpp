@@ -11,7 +11,7 @@
 namespace gpualign {
 namespace {
 
-constexpr double kLeastKernelMs = 0.001;
+constexpr double kLeastKernelMs = 1;
 constexpr double kMostKernelMs = 3'600'000;
 
 [[noreturn]] void reject(std::string_view text, const std::string& wanted) {
@@ -31,7 +31,7 @@ double parse_kernel_ms(std::string_view text) {
   std::string_view rest = text;
   const double value = take_decimal(rest);
   if (!rest.empty() || !(value >= kLeastKernelMs && value <= kMostKernelMs)) {
-    reject(text, "milliseconds from 0.001 to 3600000");
+    reject(text, "milliseconds from 1 to 3600000");
   }
   return value;
 }

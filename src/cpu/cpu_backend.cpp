@@ -68,7 +68,7 @@ class CpuBackend final : public Backend {
     pack_reads(reads, context.plan.seed_salt, packed.data());
     cpu::JobOutput output;
     output.reads.resize(reads.count);
-    output.word_limit = std::max(result_words, kResultWords);  // unused room costs nothing here
+    output.word_limit = std::max(result_words, kResultWords);
     search::with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
       cpu::InterleavedSearch<Engine> search(context, packed.data(), output);
       with_fast_popcount([&] { search.run(); });

@@ -52,6 +52,11 @@ bool holds_sequences(const std::string& path) {
   return (next.empty() ? header : next).find('\t') == std::string_view::npos;
 }
 
+bool would_replace_sequences(const std::string& path) {
+  std::error_code absent;
+  return fs::is_regular_file(replaced_file(path), absent) && holds_sequences(path);
+}
+
 }  // namespace
 
 std::array<std::string, OutputPiece::kStreams> output::stream_paths(const AlignOptions& options) {
@@ -94,10 +99,13 @@ void check_output_paths(const AlignOptions& options, const std::vector<std::stri
   }
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
 
-  std::error_code absent;
-  if (fs::is_regular_file(replaced_file(path), absent) && holds_sequences(path)) {
+  if (would_replace_sequences(path)) {
     throw InputError("the output " + path + " holds FASTA or FASTQ, and will not be replaced; " +
                      "the reads come before the output, and several are joined by commas");
+  }
+  if (would_replace_sequences(options.stats_path)) {
+    throw InputError("--stats " + options.stats_path +
+                     " holds FASTA or FASTQ, and will not be replaced");
   }
 }
 

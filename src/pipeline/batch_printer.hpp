@@ -17,7 +17,7 @@ class BatchPrinter {
                const AlignmentOutput& output, OrderedWriter& writer)
       : aligner_(aligner), plan_(plan), output_(output), writer_(writer) {}
 
-  // Prints the first reads of `results`, which belong to `reads`. None may be marked kNoRoom.
+  // Prints the first reads of `results`, which belong to `reads`. All must be finished.
   void print(std::uint64_t batch_number, ReadSpan reads, const SearchResults& results);
   void end_batch(std::uint64_t batch_number);
 

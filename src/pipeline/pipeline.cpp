@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <thread>
 
 #include "gpualign/report.hpp"
@@ -58,6 +59,7 @@ class Pipeline {
   struct StopStages {
     Pipeline& pipeline;
     ~StopStages() {
+      pipeline.source_.interrupt();
       pipeline.queue_.abandon();
       pipeline.writer_.abandon();
     }
@@ -81,8 +83,7 @@ class Pipeline {
       writer_.end_before(batch, std::current_exception());
     }
     const std::lock_guard lock(result_mutex_);
-    result_.counts += tally.counts;
-    result_.stages += tally.stages;
+    result_.add_figures(tally);
   }
 
   // Workers start as batches come, so a small input costs few threads.
@@ -109,12 +110,9 @@ class Pipeline {
         number = batch->number;
         timed(tally.stages.parse, [&] { source_.parse(batch->reads); });
         Backend& backend = *aligner_.backend.get();
-        const BackendLimits limits = backend.limits();
-        queue_.wait_for_room(*batch, share_of(limits.jobs));
-        const std::size_t reads = batch->reads.size();
-        const std::size_t words = std::min(limits.result_words, reads * words_per_read_ + 4096);
+        queue_.wait_for_room(*batch, share_of(backend.limits().jobs));
         batch->job = timed(tally.stages.submit, [&] {
-          return backend.submit(plan_, {&batch->reads, 0, reads}, words);
+          return backend.submit(plan_, {&batch->reads, 0, batch->reads.size()}, 0);
         });
         queue_.mark_submitted(*batch);
       }
@@ -128,7 +126,7 @@ class Pipeline {
       while (std::unique_ptr<Batch> batch = queue_.next_to_format()) {
         number = batch->number;
         if (!printer) printer.emplace(aligner_, plan_, output_, writer_);
-        format_batch(*batch, results, *printer, tally.stages);
+        format_batch(*batch, results, *printer, tally);
         reads_done_ += batch->reads.size();
         queue_.retire(std::move(batch));
         tally.counts = printer->counts();
@@ -137,44 +135,53 @@ class Pipeline {
     });
   }
 
-  // Reads whose results found no room are searched again, as many at a time as will fit.
-  void format_batch(Batch& batch, SearchResults& results, BatchPrinter& printer,
-                    StageSeconds& seconds) {
-    Backend& backend = *aligner_.backend.get();
+  // Reads whose results found no room are searched again, as many at a time as will fit. Those
+  // that found no arena go to the CPU.
+  void format_batch(Batch& batch, SearchResults& results, BatchPrinter& printer, RunResult& tally) {
+    StageSeconds& seconds = tally.stages;
     const auto collect = [&](std::unique_ptr<SearchJob> job) {
       job->wait();
       timed(seconds.collect, [&] { job->collect(results); });
     };
-    const auto print = [&](ReadSpan reads) {
+    collect(std::move(batch.job));
+    // What the last search of each read said, from the first one that is not printed yet.
+    std::deque<ReadResult> rest;
+    for (ReadSpan reads{&batch.reads, 0, batch.reads.size()};;) {
+      const std::span<const ReadResult> found = results.reads();
+      const auto unfinished = std::ranges::find_if(found, [](const ReadResult& read) {
+        return (read.flags & (ReadResult::kNoRoom | ReadResult::kNoArena)) != 0;
+      });
+      rest.insert(rest.begin(), unfinished, found.end());
+      reads.count = static_cast<std::size_t>(unfinished - found.begin());
       seconds.format += printer.seconds_blocked();
       timed(seconds.format, [&] { printer.print(batch.number, reads, results); });
       seconds.format -= printer.seconds_blocked();
-    };
-    collect(std::move(batch.job));
-    const std::span<const ReadResult> first_try = results.reads();
-    const auto stored = static_cast<std::size_t>(
-        std::ranges::find_if(first_try, [](auto r) { return r.flags & ReadResult::kNoRoom; }) -
-        first_try.begin());
-    const std::vector<ReadResult> rest(first_try.begin() + stored, first_try.end());
-    expect_results_like(first_try);
-    print({&batch.reads, 0, stored});
-    for (std::size_t done = 0; done < rest.size();) {
-      ReadSpan reads{&batch.reads, stored + done, 0};
-      std::size_t words = 0;
-      do {
-        words += rest[done++].words;
-        ++reads.count;
-      } while (done < rest.size() && words + rest[done].words <= backend.limits().result_words);
-      collect(backend.submit(plan_, reads, words));
-      print(reads);
+      if (rest.empty()) return;
+      reads.first += reads.count;
+      collect(search_again(reads, rest, tally));
     }
   }
 
-  void expect_results_like(std::span<const ReadResult> reads) {
+  // Takes reads from the front of `rest`, and sets `reads.count` to their number.
+  std::unique_ptr<SearchJob> search_again(ReadSpan& reads, std::deque<ReadResult>& rest,
+                                          RunResult& tally) const {
+    const auto lacks_arena = [&] { return (rest.front().flags & ReadResult::kNoArena) != 0; };
+    if (lacks_arena()) {
+      rest.pop_front();
+      reads.count = 1;
+      ++tally.reads_finished_on_cpu;
+      return aligner_.last_resort.get()->submit(plan_, reads, kUnlimited);
+    }
+    Backend& backend = *aligner_.backend.get();
+    const std::size_t most_words = backend.limits().result_words;
     std::size_t words = 0;
-    for (const ReadResult& read : reads) words += read.words;
-    const std::size_t wanted = 2 * words / reads.size();
-    if (wanted > words_per_read_) words_per_read_ = wanted;
+    reads.count = 0;
+    do {
+      words += rest.front().words;
+      rest.pop_front();
+      ++reads.count;
+    } while (!rest.empty() && !lacks_arena() && words + rest.front().words <= most_words);
+    return backend.submit(plan_, reads, words);
   }
 
   void write_batches() {
@@ -195,7 +202,6 @@ class Pipeline {
   AlignmentOutput output_;
   BatchQueue queue_;
   OrderedWriter writer_;
-  std::atomic<std::size_t> words_per_read_ = plan_.keep == 1 ? 24 : 96;
   std::atomic<std::uint64_t> reads_done_ = 0;
   std::mutex result_mutex_;
   RunResult result_;

@@ -50,7 +50,7 @@ class ReadSource::State {
     check_options(options_);
     const unsigned sides = options_.mates.empty() ? 1 : 2;
     for (unsigned side = 0; side < sides; ++side) {
-      streams_.emplace_back(options_, side, std::max(threads / sides, 1U));
+      streams_.emplace_back(options_, side, std::max(threads / sides, 1U), stop_.get_token());
     }
   }
 
@@ -60,6 +60,8 @@ class ReadSource::State {
     }
     return cut(batch, options_.up_to - (number_ - options_.skip));
   }
+
+  void interrupt() { stop_.request_stop(); }
 
   void parse(BatchContent& batch) {
     std::array<std::string, 2> files;
@@ -182,6 +184,7 @@ class ReadSource::State {
   const InputOptions options_;
   const std::uint32_t batch_reads_;
   const unsigned threads_;
+  std::stop_source stop_;
   std::deque<RecordStream> streams_;  // one, or one for each mate
   std::uint64_t number_ = 0;          // of the next read or pair
 
@@ -196,6 +199,10 @@ ReadSource::~ReadSource() = default;
 
 bool ReadSource::next(ReadBatch& batch) {
   return state_->next(batch.content_);
+}
+
+void ReadSource::interrupt() {
+  state_->interrupt();
 }
 
 void ReadSource::parse(ReadBatch& batch) const {

@@ -39,11 +39,13 @@ void reserve_closely(ByteBuffer& text, std::size_t size) {
 
 }  // namespace
 
-RecordStream::RecordStream(const InputOptions& options, unsigned side, unsigned threads)
+RecordStream::RecordStream(const InputOptions& options, unsigned side, unsigned threads,
+                           std::stop_token stop)
     : options_(options),
       paths_(side == 0 ? options.reads : options.mates),
       side_(side),
       threads_(threads),
+      stop_(std::move(stop)),
       cutter_(options, side) {
   if (options.format == ReadFormat::kCommandLine) {
     labels_.emplace_back(options.mates.empty() ? "-c" : side == 0 ? "-c -1" : "-c -2");
@@ -108,7 +110,7 @@ void RecordStream::open_next_file() {
   if (options_.format == ReadFormat::kCommandLine) {
     input_.emplace(command_line_text(paths_, options_), false);
   } else {
-    auto source = open_byte_source(paths_[origin_.list_index], threads_);
+    auto source = open_byte_source(paths_[origin_.list_index], threads_, stop_);
     if (options_.format == ReadFormat::kWindows) {
       input_.emplace(window_text(std::move(source), file, options_), false);
     } else {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ inline constexpr std::size_t kBatchTextBytes = std::size_t{4} << 20;
 class RecordStream {
  public:
   // `side` is 0 for `options.reads` and 1 for `options.mates`. Throws if a file is missing.
-  RecordStream(const InputOptions& options, unsigned side, unsigned threads);
+  RecordStream(const InputOptions& options, unsigned side, unsigned threads, std::stop_token stop);
 
   // Moves to the next file if this one is used up, so that bytes_per_record fits what comes.
   void open();
@@ -57,6 +58,7 @@ class RecordStream {
   const std::vector<std::string>& paths_;
   unsigned side_;
   unsigned threads_;
+  std::stop_token stop_;
   std::vector<std::string> labels_;            // what messages call each file
   std::optional<std::uint64_t> stored_bytes_;  // of all files, if all are regular
   Cutter cutter_;

@@ -49,6 +49,7 @@ std::string stats_json(const RunStats& stats) {
                     {"stage_seconds", stages_json(stats.result.stages)},
                     {"peak_host_memory_bytes", peak_host_memory_bytes()},
                     {"devices", devices},
+                    {"reads_finished_on_cpu", stats.result.reads_finished_on_cpu},
                     {"warnings", stats.result.warnings}};
   // Warnings quote names, which need not be UTF-8.
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -21,12 +21,6 @@ namespace {
 constexpr unsigned kThreadsPerSample = 3;
 constexpr unsigned kMostSamplesAtOnce = 6;
 
-void add(RunResult& total, const RunResult& result) {
-  total.counts += result.counts;
-  total.stages += result.stages;
-  total.output_bytes += result.output_bytes;
-}
-
 class SampleRunner {
  public:
   SampleRunner(const AlignOptions& options, const std::vector<std::string>& index_files,
@@ -112,7 +106,7 @@ class SampleRunner {
                              std::to_string(result.counts.reads) + " reads" +
                              (warnings.empty() ? "" : "; its log has warnings") + "\n";
     const std::lock_guard lock(mutex_);
-    add(outcome_.total, result);
+    outcome_.total.add_figures(result);
     ++aligned_;
     if (!options_.quiet) std::fputs(note.c_str(), stderr);
   }

@@ -32,8 +32,10 @@ std::unique_ptr<Stream> open_stream(InputFile& file, unsigned threads) {
 
 class FileSource final : public ByteSource {
  public:
-  FileSource(const std::string& path, unsigned threads)
-      : file_(path), threads_(std::clamp(threads, 1U, kMostThreads)) {}
+  FileSource(const std::string& path, unsigned threads, const std::stop_token& stop)
+      : file_(path),
+        on_stop_(stop, Interrupt{file_}),
+        threads_(std::clamp(threads, 1U, kMostThreads)) {}
   ~FileSource() override { file_.interrupt(); }
 
   std::size_t read(std::span<char> destination) override {
@@ -57,7 +59,13 @@ class FileSource final : public ByteSource {
   std::uint64_t stored_bytes_read() const override { return file_.position(); }
 
  private:
+  struct Interrupt {
+    const InputFile& file;
+    void operator()() const { file.interrupt(); }
+  };
+
   InputFile file_;
+  std::stop_callback<Interrupt> on_stop_;
   unsigned threads_;
   std::unique_ptr<Stream> stream_;
   bool ended_ = false;
@@ -67,8 +75,9 @@ class FileSource final : public ByteSource {
 }  // namespace
 }  // namespace stream
 
-std::unique_ptr<ByteSource> open_byte_source(const std::string& path, unsigned threads) {
-  return std::make_unique<stream::FileSource>(path, threads);
+std::unique_ptr<ByteSource> open_byte_source(const std::string& path, unsigned threads,
+                                             const std::stop_token& stop) {
+  return std::make_unique<stream::FileSource>(path, threads, stop);
 }
 
 }  // namespace gpualign

@@ -43,6 +43,12 @@ class Console(ProjectTest):
         header = run_checked([COMPAT / "bowtie", "-S", self.folder / "genome", "/dev/null"])
         self.assertIn(b"\n@PG\tID:gpualign\t", header)
 
+    def test_whether_a_job_is_too_small_for_a_gpu_depends_on_the_mode(self):
+        self.assertIn("too small", self.run_ours("-x ../genome ../reads.fq").stderr)
+        costly = self.run_ours("-v 3 -a -x ../genome ../reads.fq")
+        self.assertEqual(costly.status, 0)
+        self.assertNotIn("too small", costly.stderr)
+
     def test_missing_index_has_the_words_that_mirdeep2_looks_for(self):
         outcome = self.run_ours("absent ../reads.fq")
         self.assertEqual(outcome.status, 1)

@@ -95,6 +95,7 @@ TEST(AlignCommand, ReadsItsOwnOptions) {
 
 TEST(AlignCommand, WarnsOfLikelyMistakes) {
   EXPECT_THAT(command("i r o.sam").warnings, ElementsAre(HasSubstr("add -S")));
+  EXPECT_THAT(command("i r -S o.cram").warnings, ElementsAre(HasSubstr("not be CRAM")));
   EXPECT_THAT(command("i r -S --suppress 1").warnings, ElementsAre(HasSubstr("--suppress")));
   EXPECT_THAT(command("i r -F 20,1 -5 1").warnings, ElementsAre(HasSubstr("-5 and -3")));
   EXPECT_THAT(command("i -1 a -2 b -I 300").warnings, ElementsAre(HasSubstr("-I is above -X")));
@@ -121,6 +122,8 @@ TEST(AlignCommand, RefusalsNameTheCause) {
       {"i r --shows", "--showseed is not supported"},
       {"i r --device gpu0", "--device: expected"},
       {"i r --gpu-memory 7", "unit"},
+      {"i r --kernel-ms 0.5", "from 1 to"},
+      {"i r -o out.sam", "the output is named without -o"},
       {"i r --kernel-ms nan", "milliseconds"},
       {"i -1 a,b -2 c", "equally many"},
       {"i -1 - -2 -", "standard input"},

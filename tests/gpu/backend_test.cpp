@@ -71,6 +71,17 @@ TEST_F(GpuBackend, RerunsReadsInLargerArenas) {
   }
 }
 
+// From the least arena, the largest that is lent has 512 KiB: too little for 70,000 places.
+TEST_F(GpuBackend, LeavesGiantsToTheCpu) {
+  AlignOptions options = options_for("-v 0 -k 99999", 20);
+  genome_.push_back(repeated("A", 70'000));
+  use_index({.offset_rate = 0});
+  options.input.reads.at(10) = repeated("A", 30);
+  const std::string expected = on_cpu(options);
+  EXPECT_EQ(align_sample(on_gpu(options, {.arena_bytes = 16}), options).reads_finished_on_cpu, 1U);
+  EXPECT_TRUE(folder_.read("hits0") == expected);
+}
+
 TEST_F(GpuBackend, DerivedTablesOnlySaveSteps) {
   for (const bool large : {false, true}) {
     use_index({.large = large, .offset_rate = 5});
@@ -130,7 +141,7 @@ TEST_F(GpuBackend, GoesOnAfterJobsWereDropped) {
 TEST_F(GpuBackend, SaysHowMuchMemoryItNeeds) {
   device_.memory_cap_bytes = std::uint64_t{200} << 20;
   EXPECT_THAT([&] { static_cast<void>(on_gpu(options_for(""))); },
-              ::testing::ThrowsMessage<MemoryError>(::testing::HasSubstr("this run needs 4")));
+              ::testing::ThrowsMessage<MemoryError>(::testing::HasSubstr("this run needs 528")));
 }
 
 }  // namespace

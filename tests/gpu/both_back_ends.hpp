@@ -19,7 +19,7 @@ class BothBackEnds : public ::testing::Test {
  protected:
   void SetUp() override {
     GPUALIGN_NEED_GPU();
-    device_.memory_cap_bytes = std::uint64_t{1} << 30;
+    device_.memory_cap_bytes = std::uint64_t{2} << 30;
     use_index({.offset_rate = 5});
   }
 
@@ -58,6 +58,11 @@ class BothBackEnds : public ::testing::Test {
     return {.index = index_->files,
             .fragments = index_->image.fragments(),
             .backend = ready.get_future().share(),
+            .last_resort = std::async(std::launch::deferred,
+                                      [this] {
+                                        return make_cpu_backend({index_->image, {}, 1, 0});
+                                      })
+                               .share(),
             .threads = 3,
             .batch_reads = 64,
             .read_ahead_batches = 16,

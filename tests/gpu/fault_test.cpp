@@ -34,11 +34,18 @@ class GpuFault : public BothBackEnds {
 };
 
 TEST_F(GpuFault, EveryFailedAllocationGivesAnErrorOrTheRightOutput) {
+  allocations.stays_sprung = true;
   const std::vector<std::string> messages = each_failure<MemoryError>(allocations);
+  allocations.stays_sprung = false;
   EXPECT_THAT(messages, ::testing::Each(HasSubstr("too little GPU memory")));
-  for (const char* purpose : {"the index", "the search", "a batch", "rows to locate"}) {
+  for (const char* purpose : {"the index", "parked threads", "rows to locate"}) {
     EXPECT_THAT(messages, ::testing::Contains(HasSubstr(purpose)));
   }
+}
+
+TEST_F(GpuFault, OneFailedAllocationForTheIndexOrTheSearchIsTriedAgainWithLess) {
+  EXPECT_THAT(each_failure<MemoryError>(allocations),
+              ::testing::Each(::testing::AnyOf(HasSubstr("rows to locate"), HasSubstr("parked"))));
 }
 
 TEST_F(GpuFault, EveryKernelThatTimesOutIsNamed) {

@@ -20,7 +20,7 @@ TEST(MemoryPlan, FitsEveryCardThatIsLargeEnough) {
     EXPECT_LE(kHuman.bytes + kmers + dense + plan.jobs * plan.job_bytes + plan.search_bytes,
               available);
     EXPECT_GE(plan.search_bytes, kGiB / 8);
-    EXPECT_GE(plan.jobs, 4U);
+    EXPECT_GE(plan.jobs, 12U);
     EXPECT_GE(plan.result_words(), 1U << 20);
   }
 }

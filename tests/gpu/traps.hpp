@@ -5,16 +5,20 @@
 
 namespace gpualign::testing {
 
-// Fails one call, counted from 1.
+// Fails one call, counted from 1, or all from there on.
 struct Trap {
   std::atomic<unsigned> calls = 0;
   std::atomic<unsigned> failing_call = 0;
+  std::atomic<bool> stays_sprung = false;
 
   void set(unsigned call) {
     calls = 0;
     failing_call = call;
   }
-  bool springs() { return ++calls == failing_call; }
+  bool springs() {
+    const unsigned call = ++calls;
+    return failing_call != 0 && (stays_sprung ? call >= failing_call : call == failing_call);
+  }
 };
 
 inline Trap allocations;

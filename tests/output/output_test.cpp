@@ -237,6 +237,14 @@ TEST_F(OutputTest, NoOutputReplacesAnInputOrAnotherOutput) {
   EXPECT_THROW(check(), OutputError);
 }
 
+TEST_F(OutputTest, StatisticsNeverReplaceSequences) {
+  options.stats_path = folder.write("kept", "@r\nAC\n+\nII\n");
+  EXPECT_THAT([&] { check_output_paths(options, {}); },
+              ThrowsMessage<InputError>(HasSubstr("--stats")));
+  folder.write("kept", "{}\n");
+  EXPECT_NO_THROW(check_output_paths(options, {}));
+}
+
 TEST_F(OutputTest, AlignmentsNeverReplaceSequences) {
   const auto check = [&](std::string_view content) {
     options.output.path = folder.write("earlier", content);

@@ -2,6 +2,7 @@
 #include "gpualign/pipeline.hpp"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -20,6 +21,7 @@ struct Script {
   BackendLimits limits{.jobs = 3, .result_words = std::size_t{1} << 24};
   unsigned failing_job = kUnlimited;
   bool loses_rows = false;
+  unsigned most_hits = kUnlimited;  // a read with more finds no arena
 };
 
 struct Tally {
@@ -31,8 +33,12 @@ struct Tally {
 
 class StrictJob final : public SearchJob {
  public:
-  StrictJob(SearchResults found, std::size_t room, bool fails, Tally& tally)
-      : found_(std::move(found)), room_(room), fails_(fails), tally_(tally) {}
+  StrictJob(SearchResults found, std::size_t room, unsigned most_hits, bool fails, Tally& tally)
+      : found_(std::move(found)),
+        room_(room),
+        most_hits_(most_hits),
+        fails_(fails),
+        tally_(tally) {}
   ~StrictJob() override { --tally_.live_jobs; }
 
   void wait() override {
@@ -47,6 +53,7 @@ class StrictJob final : public SearchJob {
     for (const std::size_t first : {0, 1}) {
       for (std::size_t i = first; i < count; i += 2) {
         reads[i] = found_.reads()[i];
+        if (reads[i].hits > most_hits_) reads[i] = {0, 0, 0, ReadResult::kNoArena};
         const auto words = found_.words_of(reads[i]);
         reads[i].first_word = used;
         if (used + words.size() > room_) reads[i].flags |= ReadResult::kNoRoom;
@@ -63,11 +70,12 @@ class StrictJob final : public SearchJob {
  private:
   SearchResults found_;
   std::size_t room_;
+  unsigned most_hits_;
   bool fails_;
   Tally& tally_;
 };
 
-// Holds the pipeline to its limits, and gives no more room than it is asked for.
+// Holds the pipeline to its limits, and gives little more room than it is asked for.
 class StrictBackend final : public Backend {
  public:
   StrictBackend(const BackendSetup& setup, Script script, Tally& tally)
@@ -86,8 +94,10 @@ class StrictBackend final : public Backend {
     job->wait();
     SearchResults found;
     job->collect(found);
-    return std::make_unique<StrictJob>(std::move(found), result_words,
-                                       tally_.jobs++ == script_.failing_job, tally_);
+    return std::make_unique<StrictJob>(
+        std::move(found),
+        std::max(result_words, std::min<std::size_t>(script_.limits.result_words, 1 << 14)),
+        script_.most_hits, tally_.jobs++ == script_.failing_job, tally_);
   }
 
   void locate(std::span<search::RowQuery> rows) override {
@@ -127,15 +137,22 @@ class Pipeline : public ::testing::Test {
     std::promise<std::unique_ptr<Backend>> backend;
     backend.set_value(std::make_unique<StrictBackend>(BackendSetup{image, options_.search, 1, 0},
                                                       script, *tally_));
-    const RunResult result = align_sample({.index = files,
-                                           .fragments = image.fragments(),
-                                           .backend = backend.get_future().share(),
-                                           .threads = options_.threads,
-                                           .batch_reads = 16,
-                                           .read_ahead_batches = 8,
-                                           .show_progress = false},
-                                          options_);
+    const RunResult result = align_sample(
+        {.index = files,
+         .fragments = image.fragments(),
+         .backend = backend.get_future().share(),
+         .last_resort = std::async(std::launch::deferred,
+                                   [&] {
+                                     return make_cpu_backend({image, options_.search, 1, 0});
+                                   })
+                            .share(),
+         .threads = options_.threads,
+         .batch_reads = 16,
+         .read_ahead_batches = 8,
+         .show_progress = false},
+        options_);
     EXPECT_EQ(result.counts.reads, options_.input.reads.size());
+    finished_on_cpu_ = result.reads_finished_on_cpu;
     alignments_ = result.counts.single_alignments + result.counts.paired_alignments;
     return folder_.read("out/hits");
   }
@@ -159,6 +176,7 @@ class Pipeline : public ::testing::Test {
   AlignOptions options_;
   std::optional<Tally> tally_;
   std::uint64_t alignments_ = 0;
+  std::uint64_t finished_on_cpu_ = 0;
 };
 
 TEST_F(Pipeline, SearchesAgainForResultsThatFoundNoRoom) {
@@ -174,6 +192,34 @@ TEST_F(Pipeline, SearchesAgainForResultsThatFoundNoRoom) {
       EXPECT_GT(tally_->reads_without_room, 0U);
     }
   }
+}
+
+TEST_F(Pipeline, LeavesToTheCpuOnlyTheReadsThatFoundNoArena) {
+  use_genome(repetitive_genome());
+  options_.search.report_limit = 50;
+  for (const bool paired : {false, true}) {
+    options_.input = reads_from(repetitive_genome(), 100, paired);
+    const std::string expected = run();
+    EXPECT_EQ(finished_on_cpu_, 0U);
+    for (const std::size_t words : {40, 10'000}) {
+      EXPECT_TRUE(run({.limits = {.jobs = 2, .result_words = words}, .most_hits = 2}) == expected);
+      EXPECT_GT(finished_on_cpu_, 5U);
+      EXPECT_LT(finished_on_cpu_, 80U);
+    }
+  }
+}
+
+TEST_F(Pipeline, AFaultIsReportedWhileTheInputPipeIsSilent) {
+  use_genome(repetitive_genome());
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const std::string reads = repeated("@r\nACGTACGT\n+\nIIIIIIII\n", 23 * 800);
+  ASSERT_EQ(write(ends[1], reads.data(), reads.size()), reads.size());
+  options_.input = {};
+  options_.input.reads = {"/dev/fd/" + std::to_string(ends[0])};
+  // The last batch before the silence: the reader is by then waiting for more.
+  EXPECT_THROW(run({.failing_job = 16384 / 23 / 16 - 2}), GpuError);
+  for (const int end : ends) close(end);
 }
 
 TEST_F(Pipeline, PrintsDeferredRowsAsTheSearchWould) {

@@ -34,6 +34,7 @@ struct alignas(16) ReadResult {
   static constexpr u32 kHasDeferred = 2;   // `hits` leaves out the deferred rows
   static constexpr u32 kDamagedIndex = 4;  // a row could not be located
   static constexpr u32 kNoRoom = 8;        // the batch's buffer was full: `words` were not stored
+  static constexpr u32 kNoArena = 16;      // the GPU has too little memory for this search
 
   u32 first_word;
   u32 words;
