@@ -44,9 +44,7 @@ def parse_arguments(description):
     )
     parser.add_argument("--extra", default="", help="for gpualign: --extra='--gpu-memory 4G'")
     parser.add_argument("--timeout", type=float, default=300, help="seconds allowed to each run")
-    parser.add_argument(
-        "modules", nargs="*", help="such as test_edges (default: all)"
-    )
+    parser.add_argument("modules", nargs="*", help="such as test_edges (default: all)")
     return parser.parse_args()
 
 
