@@ -1,5 +1,6 @@
 #include "app/backend_choice.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
@@ -59,6 +60,14 @@ BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Samp
     if (kind != DeviceOptions::Kind::kAuto) throw;
     explain_cpu(error.what());
   }
+}
+
+// A CPU thread searches a batch alone, so small ones spread a short input over the cores.
+std::uint32_t BackendChoice::batch_reads() const {
+  if (expects_gpu()) return options_.batch_reads;
+  const std::uint64_t quarter_share = input_bytes_ / kGuessedBytesPerRead / options_.threads / 4;
+  return std::min<std::uint64_t>(options_.batch_reads,
+                                 std::clamp<std::uint64_t>(quarter_share, 128, 2048));
 }
 
 std::unique_ptr<Backend> BackendChoice::start() const {

@@ -17,6 +17,7 @@ class BackendChoice {
                 const IndexImage& index);
 
   [[nodiscard]] bool expects_gpu() const { return !ordinals_.empty(); }
+  [[nodiscard]] std::uint32_t batch_reads() const;
 
   // Loads the index. Under --device auto a card that turns out too small gives way to the CPU.
   [[nodiscard]] std::unique_ptr<Backend> start() const;

@@ -16,8 +16,6 @@
 namespace gpualign {
 namespace {
 
-// A CPU thread searches a batch alone, so small ones spread a short input over the cores.
-constexpr std::uint32_t kCpuBatchReads = 2048;
 // Output is in input order, so the GPU can stay busy past a slow read only if millions of later
 // ones are in flight.
 constexpr std::uint64_t kGpuReadAheadBatches = 256;
@@ -80,8 +78,7 @@ int align(const AlignOptions& options) {
       .backend = std::async(std::launch::async, start_backend).share(),
       .last_resort = std::async(std::launch::deferred, [&] { return choice.start_cpu(0); }).share(),
       .threads = options.threads,
-      .batch_reads = choice.expects_gpu() ? options.batch_reads
-                                          : std::min(options.batch_reads, kCpuBatchReads),
+      .batch_reads = choice.batch_reads(),
       .read_ahead_batches = read_ahead_batches(options, paired, choice.expects_gpu()),
       .show_progress = !options.quiet && !many};
 

@@ -1,7 +1,5 @@
 gpualign_part(cli_common SOURCES command_line.cpp option_values.cpp
               LINK gpualign_files CLI11::CLI11)
-# Parsing one command line needs no optimiser, which takes long over CLI11.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 gpualign_part(cli SOURCES align_arguments.cpp align_command.cpp LINK gpualign_cli_common)
 

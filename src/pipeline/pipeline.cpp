@@ -30,6 +30,14 @@ auto timed(double& seconds, const Action& action) {
   return action();
 }
 
+// Leaves out the time spent waiting for the writer.
+template <typename Action>
+void time_printing(const BatchPrinter& printer, StageSeconds& seconds, const Action& action) {
+  seconds.format += printer.seconds_blocked();
+  timed(seconds.format, action);
+  seconds.format -= printer.seconds_blocked();
+}
+
 class Pipeline {
  public:
   Pipeline(const Aligner& aligner, const AlignOptions& options)
@@ -130,7 +138,7 @@ class Pipeline {
         reads_done_ += batch->reads.size();
         queue_.retire(std::move(batch));
         tally.counts = printer->counts();
-        printer->end_batch(number);
+        time_printing(*printer, tally.stages, [&] { printer->end_batch(number); });
       }
     });
   }
@@ -153,9 +161,7 @@ class Pipeline {
       });
       rest.insert(rest.begin(), unfinished, found.end());
       reads.count = static_cast<std::size_t>(unfinished - found.begin());
-      seconds.format += printer.seconds_blocked();
-      timed(seconds.format, [&] { printer.print(batch.number, reads, results); });
-      seconds.format -= printer.seconds_blocked();
+      time_printing(printer, seconds, [&] { printer.print(batch.number, reads, results); });
       if (rest.empty()) return;
       reads.first += reads.count;
       collect(search_again(reads, rest, tally));

@@ -16,19 +16,28 @@
 #include "util/cgroup.hpp"
 
 namespace gpualign {
+namespace {
+
+// Read once: it takes dozens of files, which a run of a few milliseconds would notice.
+const CgroupLimits& own_limits() {
+  static const CgroupLimits limits = read_cgroup_limits();
+  return limits;
+}
+
+}  // namespace
 
 unsigned usable_cores() {
   cpu_set_t allowed;
   const unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                              ? static_cast<unsigned>(CPU_COUNT(&allowed))
                              : std::thread::hardware_concurrency();
-  return std::max(1U, std::min(cores, read_cgroup_limits().cores));
+  return std::max(1U, std::min(cores, own_limits().cores));
 }
 
 std::uint64_t usable_memory_bytes() {
   const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
                         static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-  return std::min(physical, read_cgroup_limits().memory_bytes);
+  return std::min(physical, own_limits().memory_bytes);
 }
 
 std::uint64_t peak_host_memory_bytes() {
