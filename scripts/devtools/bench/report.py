@@ -120,5 +120,5 @@ def plot(report: Report, names: Sequence[str], path: Path) -> None:
     axes.set_xlabel("whole process, seconds")
     axes.set_title(report.caption(), fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.13), ncols=3, frameon=False)
     figure.savefig(path, dpi=130)
