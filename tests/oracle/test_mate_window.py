@@ -1,8 +1,11 @@
 """Where a sequence's ends cut the window in which a mate is sought."""
 
+import shutil
+import unittest
 from random import Random
 
-from devtools.sequences import random_bases, reverse_complement
+from devtools.programs import build_with_bowtie
+from devtools.sequences import fasta_text, random_bases, reverse_complement
 from side_by_side import SideBySideTest, aligned_count, for_each, shared_index
 
 # One mate is unique and the other fits anywhere in the run, so it lands in the window's middle.
@@ -35,3 +38,16 @@ class MateWindowTest(SideBySideTest):
         self.assertEqual(aligned_count(self.bowtie("-x", first, *PAIR)), 0)
         expected = self.assert_as_bowtie("-x", last, *PAIR)
         self.assert_same(expected, self.gpualign("-x", first, *PAIR))
+
+    @unittest.skipUnless(shutil.which("bowtie2-build-s"), "bowtie2-build is not installed")
+    def test_a_following_sequence_of_gaps_costs_no_pair(self):
+        # In a Bowtie 2 index, Bowtie then finds no mate in the last of 16 or more fragments.
+        fragments = "ACAC" * 20 + "N"
+        sequences = [("copies", RUN * 100), ("s", fragments * 15 + UNIQUE + "G" * 30), ("g", "NN")]
+        fasta = self.folder / "genome.fa"
+        fasta.write_text(fasta_text(sequences))
+        for kind in ("ebwt", "bt2"):
+            build_with_bowtie(fasta, self.folder / kind, kind, "-t", 4)
+        self.assertEqual(aligned_count(self.bowtie("-x", self.folder / "bt2", *PAIR)), 0)
+        expected = self.assert_as_bowtie("-x", self.folder / "ebwt", *PAIR)
+        self.assert_same(expected, self.gpualign("-x", self.folder / "bt2", *PAIR))

@@ -33,7 +33,11 @@ class Genome:
             longest = max(map(len, sequence[1].split("N")))
             return longest == 1 or (longest == 0 and self.index_kind.startswith("bt2"))
 
-        sequences = tuple(sorted(self.sequences, key=misleads))
+        ordinary = [sequence for sequence in self.sequences if not misleads(sequence)]
+        last = [sequence for sequence in self.sequences if misleads(sequence)]
+        if last and not last[0][1].strip("N"):
+            ordinary.append(("spacer", "AC"))  # gaps only can spoil the sequence before, too
+        sequences = (*ordinary, *last)
         return replace(self, sequences=sequences, reordered=sequences != self.sequences)
 
 
