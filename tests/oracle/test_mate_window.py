@@ -27,6 +27,12 @@ class MateWindowTest(SideBySideTest):
         index = shared_index(f"window {name}", lambda: [("s", SEQUENCES[name])], "-t", 4)
         self.assert_as_bowtie(*engine.split(), "-x", index, *PAIR)
 
+    @for_each(["", "--best"])
+    def test_pairs_with_their_starts_exchanged(self, engine):
+        index = shared_index("window run", lambda: [("s", UNIQUE + "G" * 45 + UNIQUE)], "-t", 4)
+        options = f"{engine} -v 1 -a -y -X 45 --allow-contain".split()
+        self.assert_as_bowtie(*options, "-x", index, "-c", "-1", "G" * 15, "-2", "C" * 35)
+
     @for_each(["A", "NC", "ANC"])
     def test_a_sequence_of_lone_bases_costs_no_pair(self, bases):
         # After it, Bowtie takes each sequence to be as long as the next one, and so misses the

@@ -8,21 +8,23 @@ namespace gpualign::search {
 // The pairs that a read has found, as a digital search tree in the arena.
 class PairSet {
  public:
+  // It does not say which mate has which start. So under --allow-contain, where the downstream
+  // mate may start first, Bowtie takes a pair for one with its starts exchanged, and drops it.
   struct Key {
     u32 reference;
-    u32 upstream;
-    u32 downstream;
+    u32 low_start;
+    u32 high_start;
     u32 orientation;
   };
 
   // False if the pair is known, and on overflow.
   GPUALIGN_HD bool insert(Arena& arena, Key key) {
-    u32 path = (key.upstream * 0x9e3779b1 + key.downstream) * 0x85ebca6b + key.reference;
+    u32 path = (key.low_start * 0x9e3779b1 + key.high_start) * 0x85ebca6b + key.reference;
     u32 link = 0;  // the offset of the null link reached; 0 for the root
     for (u32 offset = root_; offset != 0; path = path * 1664525 + 1013904223) {
       const Key other = arena.at<Key>(offset);
-      if (other.reference == key.reference && other.upstream == key.upstream &&
-          other.downstream == key.downstream && other.orientation == key.orientation) {
+      if (other.reference == key.reference && other.low_start == key.low_start &&
+          other.high_start == key.high_start && other.orientation == key.orientation) {
         return false;
       }
       link = offset + sizeof(Key) + (path >> 31) * sizeof(u32);
@@ -259,11 +261,11 @@ class MateScan {
       return stratum <= plan.mismatches && penalty <= plan.max_penalty;
     };
     if (!for_each_mismatch(context.index, mate, text_offset, within_limits)) return false;
-    const bool anchor_first = anchor_is_upstream(work);
-    if (!known.insert(work.arena, {reference_, anchor_first ? anchor_position_ : start,
-                                   anchor_first ? start : anchor_position_, orientation_})) {
+    if (!known.insert(work.arena, {reference_, lesser(anchor_position_, start),
+                                   greater(anchor_position_, start), orientation_})) {
       return false;
     }
+    const bool anchor_first = anchor_is_upstream(work);
     paired_stratum = lesser(stratum, work.found.stratum);
     const auto mate_edits = [&](const auto& take) {
       for_each_mismatch(context.index, mate, text_offset, [&](u32 offset, u32, u32 letter) {
