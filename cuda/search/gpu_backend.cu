@@ -165,7 +165,12 @@ class GpuBackend final : public Backend {
     return card.submit(std::move(booking), plan, reads, result_words);
   }
 
-  void locate(std::span<search::RowQuery> rows) override { least_busy().locator().locate(rows); }
+  void locate(std::span<search::RowQuery> rows) override {
+    std::unique_lock lock(choosing_);
+    Card& card = least_busy();
+    lock.unlock();
+    card.locator().locate(rows);
+  }
 
   [[nodiscard]] std::vector<DeviceStats> stats() const override {
     std::vector<DeviceStats> all;
@@ -187,7 +192,7 @@ class GpuBackend final : public Backend {
   std::vector<std::unique_ptr<Device>> devices_;
   std::vector<std::unique_ptr<Card>> cards_;
   std::mutex choosing_;
-  std::atomic<std::size_t> turn_ = 0;
+  std::size_t turn_ = 0;  // guarded by choosing_
 };
 
 }  // namespace

@@ -58,4 +58,7 @@ void with_less_memory_if_need_be(const Attempt& attempt) {
 // A thread's own arena: enough for over 99% of the benchmark's reads.
 [[nodiscard]] std::uint32_t usual_arena_bytes(const search::SearchPlan& plan);
 
+// By how many a stock of larger arenas should grow, when so many threads hold or want one.
+[[nodiscard]] std::uint64_t arenas_to_add(std::uint64_t stock, std::uint64_t borrowers);
+
 }  // namespace gpualign::cuda

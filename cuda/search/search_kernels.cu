@@ -30,7 +30,7 @@ class Searcher {
 
   __device__ void park(const SearchTask& task) const {
     task.jobs[job_].has_parked = 1;
-    if (stage_ == Stage::kStarting) atomicAdd(&task.state->waiting[tier_], 1);
+    if (tier_ > 0) atomicAdd(&task.state->borrowers[tier_], 1);
   }
 
   __device__ void resume() { queue_place_ = 0; }
@@ -139,7 +139,7 @@ template <typename Row>
 struct KernelTraits<search::DepthFirstSearch<Row>> {
   static constexpr const char* kName = "depth_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) ? 4 : 3;
-  static constexpr u32 kThinkQuorum = 14;
+  static constexpr u32 kThinkQuorum = 12;
 };
 
 template <typename Row, bool kWithPairs>

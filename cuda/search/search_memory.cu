@@ -4,6 +4,7 @@
 
 #include "gpualign/error.hpp"
 #include "gpualign/search/arena.hpp"
+#include "search/memory_plan.hpp"
 
 namespace gpualign::cuda {
 namespace {
@@ -47,13 +48,12 @@ void SearchMemory::describe(SearchTask& task) const {
 
 void SearchMemory::supply(const SearchState& state) {
   for (u32 tier = 1; tier < kTiers; ++tier) {
-    if (state.waiting[tier] > 0) grow(stocks_[tier], state.waiting[tier]);
+    grow(stocks_[tier], state.borrowers[tier]);
   }
 }
 
-void SearchMemory::grow(Stock& stock, u32 waiting) {
-  const u64 count =
-      std::min(std::max<u64>(u64{2} * waiting, stock.count), stock.most - stock.count);
+void SearchMemory::grow(Stock& stock, u32 borrowers) {
+  const u64 count = std::min(arenas_to_add(stock.count, borrowers), stock.most - stock.count);
   if (count == 0) return;
   try {
     if (stock.count == 0) stock.shelf = {device_, stock.most, "the search"};

@@ -18,7 +18,7 @@ class SearchMemory {
   [[nodiscard]] const Parking& parking() const { return parking_; }
   void describe(SearchTask& task) const;
 
-  // Adds larger arenas for the threads that a launch left waiting, or refuses them.
+  // Adds larger arenas where a launch left too few to spare, or refuses them.
   void supply(const SearchState& state);
 
  private:
@@ -30,7 +30,7 @@ class SearchMemory {
     std::vector<DeviceArray<char>> slabs;
   };
 
-  void grow(Stock& stock, u32 waiting);
+  void grow(Stock& stock, u32 borrowers);
 
   Device& device_;
   Parking parking_;

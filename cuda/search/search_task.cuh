@@ -41,7 +41,7 @@ struct QueueEntry {
 struct SearchState {
   SliceState slice;
   u32 reruns = 0;
-  u32 waiting[kTiers]{};  // parked threads that want an arena
+  u32 borrowers[kTiers]{};  // parked threads that hold an arena or wait for one
   u32 next_shelf[kTiers]{};
 };
 

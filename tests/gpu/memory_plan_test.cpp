@@ -43,5 +43,19 @@ TEST(MemoryPlan, DerivesOnlyWhatTheReadsRepay) {
   EXPECT_TRUE(plan_memory(78 * kGiB, kHuman, 600'000'000, {}).dense_samples);
 }
 
+TEST(MemoryPlan, LentArenasFollowTheDemandInFewSteps) {
+  std::uint64_t stock = 0;
+  unsigned allocations = 0;
+  for (std::uint64_t borrowers = 0; borrowers < 10'000; ++borrowers) {
+    const std::uint64_t added = arenas_to_add(stock, borrowers);
+    stock += added;
+    allocations += added > 0 ? 1 : 0;
+    ASSERT_GE(stock, borrowers + borrowers / 4);
+    ASSERT_LE(stock, borrowers + borrowers / 2 + 1);
+    ASSERT_EQ(arenas_to_add(stock, borrowers), 0U);
+  }
+  EXPECT_LT(allocations, 60U);
+}
+
 }  // namespace
 }  // namespace gpualign::cuda

@@ -37,7 +37,7 @@ GPUALIGN_HD u32 popcount(u64 bits) {
 #endif
 }
 
-GPUALIGN_HD u32 popcount32(u32 bits) {
+GPUALIGN_HD u32 popcount(u32 bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
 #else
@@ -57,13 +57,6 @@ GPUALIGN_HD u32 floor_log2(u32 bits) {
 // `bits` must not be 0.
 GPUALIGN_HD u32 lowest_bit(u32 bits) {
   return floor_log2(bits & (0 - bits));
-}
-
-// Starts fetching from the GPU's global memory.
-GPUALIGN_HD void prefetch_64_bytes([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L1 [%0]; prefetch.global.L1 [%0 + 32];" ::"l"(address));
-#endif
 }
 
 // Reverses the order of sixteen 2-bit letters.

@@ -31,11 +31,33 @@ class Branch {
   u64 key_ = 0;
 };
 
-// A binary heap that moves its entries exactly as libstdc++'s does. Bowtie leaves a branch that
-// parks at no extra cost at the root, out of order, and from then on the hits of a -n search
-// depend on the heap's shape.
-//
-// Entries count from 1, so that the children of i, 2i and 2i + 1, lie side by side in one segment.
+// Where the children of a heap's entry lie. Entries count from 1, and the root's children are
+// always 2 and 3, so that any entry's children lie side by side in one segment.
+class HeapShape {
+ public:
+  static constexpr u32 kMostChildren = 4;
+
+  // Moves its entries exactly as libstdc++'s heap does. Bowtie leaves a branch that parks at no
+  // extra cost at the root, out of order, and the hits of a -n search then depend on the shape.
+  static GPUALIGN_HD HeapShape binary() { return HeapShape(1); }
+  // Half as deep, so it waits for memory half as often.
+  static GPUALIGN_HD HeapShape wide() { return HeapShape(2); }
+
+  [[nodiscard]] GPUALIGN_HD u32 parent(u32 entry) const { return (entry >> log2_) + log2_ - 1; }
+  [[nodiscard]] GPUALIGN_HD u32 first_child(u32 entry) const {
+    return greater<u32>(2, (entry + 1 - log2_) << log2_);
+  }
+  [[nodiscard]] GPUALIGN_HD u32 children_end(u32 entry) const {
+    return (entry + 2 - log2_) << log2_;
+  }
+
+ private:
+  GPUALIGN_HD explicit HeapShape(u32 log2) : log2_(log2) {}
+
+  u32 log2_;  // of the number of children
+};
+
+// Until it is cleared, every call must give the same shape.
 class BranchHeap {
  public:
   GPUALIGN_HD BranchHeap() { clear(); }
@@ -45,15 +67,15 @@ class BranchHeap {
   GPUALIGN_HD void clear() { entries_.resize(1); }
 
   // Does nothing on overflow.
-  GPUALIGN_HD void push(Arena& arena, Branch branch) {
+  GPUALIGN_HD void push(Arena& arena, HeapShape shape, Branch branch) {
     if (!entries_.make_room(arena)) return;
     const Entries entries = entries_;
     entries_.resize(entries.size() + 1);
-    sift_up(arena, entries, entries.size(), branch);
+    sift_up(arena, shape, entries, entries.size(), branch);
   }
 
   // The hole sinks all the way to a leaf before the last entry is put into it.
-  GPUALIGN_HD void pop(const Arena& arena) {
+  GPUALIGN_HD void pop(const Arena& arena, HeapShape shape) {
     const Entries entries = entries_;
     const u32 end = entries.size() - 1;
     entries_.resize(end);
@@ -61,28 +83,32 @@ class BranchHeap {
     const Branch last = entries.at(arena, end);
     u32 hole = 1;
     Branch* hole_entry = &entries.at(arena, hole);
-    while (2 * hole < end) {
-      // One pair of these eight is compared two rounds from now.
-      if (kOnGpu && u64{8} * hole < end) prefetch_64_bytes(&entries.at(arena, 8 * hole));
-      Branch* const children = &entries.at(arena, 2 * hole);
-      const Branch left = children[0];
-      const Branch right = children[1];  // at worst `last`
-      const u32 side = 2 * hole + 1 < end && right.precedes(left) ? 1 : 0;
-      *hole_entry = side != 0 ? right : left;
+    for (u32 first = 2; first < end; first = shape.first_child(hole)) {
+      Branch* const children = &entries.at(arena, first);
+      const u32 count = lesser(shape.children_end(hole), end) - first;
+      // Without a branch on `count`, all loads are under way before the first comparison.
+      u32 side = 0;
+      Branch best = children[0];
+      for (u32 i = 1; i < HeapShape::kMostChildren; ++i) {
+        const Branch child = children[lesser(i, count - 1)];
+        side = child.precedes(best) ? i : side;
+        best = child.precedes(best) ? child : best;
+      }
+      *hole_entry = best;
       hole_entry = children + side;
-      hole = 2 * hole + side;
+      hole = first + side;
     }
-    sift_up(arena, entries, hole, last);
+    sift_up(arena, shape, entries, hole, last);
   }
 
  private:
   using Entries = ArenaArray<Branch, 3>;
 
-  static GPUALIGN_HD void sift_up(const Arena& arena, const Entries& entries, u32 hole,
-                                  Branch branch) {
+  static GPUALIGN_HD void sift_up(const Arena& arena, HeapShape shape, const Entries& entries,
+                                  u32 hole, Branch branch) {
     Branch* hole_entry = &entries.at(arena, hole);
-    for (; hole > 1; hole /= 2) {
-      Branch& parent = entries.at(arena, hole / 2);
+    for (; hole > 1; hole = shape.parent(hole)) {
+      Branch& parent = entries.at(arena, shape.parent(hole));
       if (!branch.precedes(parent)) break;
       *hole_entry = parent;
       hole_entry = &parent;

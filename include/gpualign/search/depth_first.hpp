@@ -164,7 +164,7 @@ class DepthFirstSearch {
     Candidate best{0, 0, kUnlimited, 0, 0};
     node.for_each_fork<Row, 8>(work.arena, node_, [&](u32 nth, Choices choices) {
       const u32 fork = Node::fork_offset<Row>(node_, nth);
-      const u32 count = popcount32(choices.letters);
+      const u32 count = popcount(u32{choices.letters});
       const u32 quality = context.plan.seeded ? choices.quality : 0;
       if (count > 0 && quality < best.quality)
         best = {fork, choices.depth, quality, 0, best.in_node};

@@ -77,6 +77,10 @@ class LaneTurn {
     return work.arena.template at<Lane>(lane_);
   }
 
+  [[nodiscard]] GPUALIGN_HD HeapShape heap_shape() const {
+    return shape_matters_ ? HeapShape::binary() : HeapShape::wide();
+  }
+
   GPUALIGN_HD void finish_lane() {
     lane_finished_ = true;
     phase_ = Phase::kOver;
@@ -112,7 +116,7 @@ class LaneTurn {
     }
     const bool in_heap = shape_matters_ && !at_root_;
     const bool stays_at_root = in_heap && walker.left_forks() && walker.cheapest_price() == 0;
-    if (in_heap && !stays_at_root) lane.heap.pop(work.arena);
+    if (in_heap && !stays_at_root) lane.heap.pop(work.arena, heap_shape());
     if (walker.left_forks()) {
       const u32 price = walker.cheapest_price();
       const Branch branch =
@@ -120,7 +124,7 @@ class LaneTurn {
       if (stays_at_root) {
         lane.heap.root(work.arena) = branch;
       } else {
-        lane.heap.push(work.arena, branch);
+        lane.heap.push(work.arena, heap_shape(), branch);
       }
     }
     phase_ = Phase::kSpawn;
@@ -141,9 +145,9 @@ class LaneTurn {
       node.note = static_cast<u16>(next_price);
       spent = next_price == kUnlimited;
     }
-    if (stale || spent) lane.heap.pop(work.arena);
+    if (stale || spent) lane.heap.pop(work.arena, heap_shape());
     if (stale || shape_matters_) {
-      lane.heap.push(work.arena, stale ? head.at_cost(cost) : Branch::live(cost));
+      lane.heap.push(work.arena, heap_shape(), stale ? head.at_cost(cost) : Branch::live(cost));
     }
     if (stale) return;
     if (budget != kUnlimited && --budget == 0) {
@@ -174,7 +178,7 @@ class LaneTurn {
     // A choice among one makes no draw.
     Random random = lane.random;
     const u32 chosen = candidates >> 16 * (count > 1 ? random.draw() % count : 0) & 0xffff;
-    const bool several_letters = popcount32(chosen & 15) > 1;
+    const bool several_letters = popcount(chosen & 15) > 1;
     lane.live_node = node_offset;
     lane.live_fork = Node::fork_offset<Row>(node_offset, chosen >> 4);
     lane.live_draw = several_letters ? random.draw() : 0;

@@ -140,7 +140,7 @@ class MateScan {
 
     [[nodiscard]] GPUALIGN_HD bool passes(u32 text) const {
       const u32 unequal = text ^ letters;
-      return popcount32((unequal | unequal >> 1) & mask) <= mismatches;
+      return popcount((unequal | unequal >> 1) & mask) <= mismatches;
     }
 
     // Bit i: whether the start at `text_offset` + i passes, for 16 starts.
