@@ -1,6 +1,7 @@
 """The benchmark runs small, and its identity check can fail."""
 
 import json
+import shutil
 
 from scratch import ScratchTest
 
@@ -27,6 +28,12 @@ class BenchTest(ScratchTest):
             self.assertEqual(result["reads"], workload.reads.count * workload.copies)
             self.assertEqual(set(result["checks"].values()), {True})
             self.assertIn(f"| {workload.name} ", table)
+
+    def test_no_kind_of_workload_needs_the_inputs_of_another(self):
+        for name in {workload.kind: name for name, workload in BY_NAME.items()}.values():
+            _, (result,) = self.bench(name)
+            self.assertEqual(set(result["checks"].values()), {True})
+            shutil.rmtree(self.folder / "work")
 
     def test_a_wrong_aligner_fails(self):
         table, results = self.bench(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import statistics
 import time
@@ -13,10 +14,12 @@ from typing import Any
 from devtools.bench.baseline import Baselines, index_needs
 from devtools.bench.identity import agrees_on_prefix, sam_digest
 from devtools.bench.inputs import Dataset, read_arguments
-from devtools.bench.process import Timing, run_timed, say
+from devtools.bench.process import Timing, kill_after, run_timed, say
 from devtools.bench.result import Result
 from devtools.bench.workloads import Workload, read_sets
 from devtools.programs import Word, find_program
+
+_KILLS = 5
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,8 @@ class Bench:
         self._repeat(result, lambda: self._run(workload, data, arguments))
         outputs = {name: self.scratch / f"{name}.sam" for name in sources}
         result.output_bytes = sum(path.stat().st_size for path in outputs.values())
-        digests = {(sources[name], sam_digest(path)) for name, path in outputs.items()}
+        files = self._sample_files()
+        digests = {(sources[name], files[path.name]) for name, path in outputs.items()}
         first = replace(workload, reads=read_sets(workload)[0])
         self._compare_with_bowtie(first, data, result, outputs["sample0"])
 
@@ -111,6 +115,22 @@ class Bench:
             self._run(workload, data, [path, self.scratch / workload.output])
             single_digests.add((path, sam_digest(self.scratch / workload.output)))
         result.checks["single runs"] = digests == single_digests
+
+        self._empty_scratch()
+        resume = self._command(workload, data, [*arguments, "--resume"])
+        moments = [random.uniform(0, result.seconds / 3) for _ in range(_KILLS)]
+        struck = [f"{moment:.2f}" for moment in moments if kill_after(resume, moment)]
+        run_timed(resume, self.timeout)
+        result.checks["killed and resumed"] = self._sample_files() == files
+        result.note = f"killed after {', '.join(struck)} s" if struck else "no kill came in time"
+
+    def _sample_files(self) -> dict[str, str]:
+        """Each log's text and any other file's digest, so that one left behind shows too."""
+        return {
+            path.name: path.read_text() if path.suffix == ".log" else sam_digest(path)
+            for path in self.scratch.iterdir()
+            if path.is_file() and path != self._stats
+        }
 
     def _compare_with_bowtie(
         self, workload: Workload, data: Dataset, result: Result, output: Path
@@ -130,7 +150,7 @@ class Bench:
         key = (data.index, index_needs(workload), workload.device)
         if key not in self._startup_seconds:
             unlimited = replace(workload, cores=0, own_options="")
-            arguments = [*read_arguments(data.prefix(workload.reads, 1)), os.devnull]
+            arguments = [*read_arguments(data.prefix(read_sets(workload)[0], 1)), os.devnull]
             runs = [self._run(unlimited, data, arguments) for _ in range(self.repeats)]
             self._startup_seconds[key] = statistics.median(run.timing.seconds for run in runs)
         return self._startup_seconds[key]
@@ -141,6 +161,23 @@ class Bench:
             runs.append(run())
             _summarise(result, runs)
 
+    @property
+    def _stats(self) -> Path:
+        return self.scratch / "stats.json"
+
+    def _empty_scratch(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+
+    def _command(self, workload: Workload, data: Dataset, arguments: Sequence[Word]) -> list[Word]:
+        command: list[Word] = []
+        if workload.cores:
+            cores = sorted(os.sched_getaffinity(0))[: workload.cores]
+            command += ["taskset", "-c", ",".join(map(str, cores))]
+        command += [find_program("gpualign"), "--device", workload.device or self.device]
+        command += [*workload.options.split(), *workload.own_options.split(), *self.extra_arguments]
+        return [*command, "--stats", self._stats, "-S", "-x", data.index, *arguments]
+
     def _run(
         self,
         workload: Workload,
@@ -148,18 +185,10 @@ class Bench:
         arguments: Sequence[Word],
         feeder: Sequence[Word] = (),
     ) -> _Run:
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir(parents=True)
-        stats = self.scratch / "stats.json"
-        command: list[Word] = []
-        if workload.cores:
-            cores = sorted(os.sched_getaffinity(0))[: workload.cores]
-            command += ["taskset", "-c", ",".join(map(str, cores))]
-        command += [find_program("gpualign"), "--device", workload.device or self.device]
-        command += [*workload.options.split(), *workload.own_options.split(), *self.extra_arguments]
-        command += ["--stats", stats, "-S", "-x", data.index, *arguments]
+        self._empty_scratch()
+        command = self._command(workload, data, arguments)
         timeout = self.timeout * max(1, len(feeder) / 5)
-        run = _Run(run_timed(command, timeout, feeder), json.loads(stats.read_text()))
+        run = _Run(run_timed(command, timeout, feeder), json.loads(self._stats.read_text()))
         stages = " ".join(f"{name} {time:.2f}" for name, time in run.stats["stage_seconds"].items())
         say(
             f"  gpualign, {run.counts['reads']:,} read(s): {run.timing.seconds:.3f} s"

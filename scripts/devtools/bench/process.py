@@ -63,3 +63,12 @@ def run_timed(
             message = log.read().decode(errors="replace")[-2000:]
             raise ToolError(f"{cause} (status {child.returncode}): {shlex.join(argv)}\n{message}")
     return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def kill_after(command: Sequence[Word], seconds: float) -> bool:
+    """Sends SIGKILL after so long. False if the program had ended by then."""
+    try:
+        subprocess.run(words(*command), capture_output=True, timeout=seconds, check=False)
+    except subprocess.TimeoutExpired:
+        return True
+    return False
