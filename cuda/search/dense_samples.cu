@@ -58,7 +58,7 @@ bool derive(Device& device, const typename search::SampleWalk<Row>::Task& walk) 
   const DeviceArray<SliceState> state(device, 1, "denser samples");
   const DeviceArray<u32> disagreed(device, 1, "denser samples");
   device.zero(disagreed.data(), disagreed.bytes());
-  const SampleTask<Row> task{walk, parking.setup(slice_nanoseconds(device, kSliceMs), kThinkQuorum),
+  const SampleTask<Row> task{walk, parking.setup(slice_nanoseconds(device), kThinkQuorum),
                              state.data(), disagreed.data(), static_cast<u32>(count)};
   const u64 steps = run_to_the_end(device, "walk_between_samples", kernel, parking, task);
   u32 any_disagreed = 0;

@@ -77,7 +77,7 @@ void DeviceLocator::locate_piece(std::span<RowQuery> rows) {
   }
   staging_.upload(rows_.data(), rows.size_bytes(),
                   [&](char* buffer) { std::memcpy(buffer, rows.data(), rows.size_bytes()); });
-  const LocateTask task{index_, parking_->setup(slice_nanoseconds(device_, kSliceMs), kThinkQuorum),
+  const LocateTask task{index_, parking_->setup(slice_nanoseconds(device_), kThinkQuorum),
                         state_.data(), rows_.data(), static_cast<u32>(rows.size())};
   run_to_the_end(device_, "locate_rows", kernel, *parking_, task);
   staging_.download(reinterpret_cast<char*>(rows.data()), rows_.data(), rows.size_bytes());

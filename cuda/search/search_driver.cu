@@ -93,7 +93,7 @@ void SearchDriver::switch_engine() {
                     std::max(kLeastThreadsWanted, 4 * expected_reads_));
   });
   task_.slice = memory_->parking().setup(
-      slice_nanoseconds(device_, tuning_.slice_microseconds / 1e3),
+      slice_nanoseconds(device_, tuning_),
       tuning_.think_quorum != 0 ? tuning_.think_quorum : kernel_.think_quorum);
 }
 

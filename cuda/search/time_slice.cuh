@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device.cuh"
+#include "gpualign/backend.hpp"
 #include "gpualign/search/bits.hpp"
 
 namespace gpualign::cuda {
@@ -14,8 +15,6 @@ inline constexpr u32 kWarpThreads = 32;
 inline constexpr u32 kBlockThreads = 4 * kWarpThreads;
 // Every thread draws one ticket too many, and the counter must not wrap.
 inline constexpr u32 kMostTickets = u32{1} << 31;
-// Short enough that other kernels soon get their turn.
-inline constexpr double kSliceMs = 4;
 
 // In device memory. The host resets it before each launch and reads it afterwards.
 struct SliceState {
@@ -33,8 +32,9 @@ struct SliceSetup {
 };
 
 // The rest of --kernel-ms is left for the last round of work, and for parking.
-inline u32 slice_nanoseconds(const Device& device, double wanted_ms) {
-  return static_cast<u32>(1e6 * search::lesser(wanted_ms, device.kernel_ms() / 2));
+inline u32 slice_nanoseconds(const Device& device, const GpuTuning& tuning = {}) {
+  return static_cast<u32>(
+      search::lesser(1e3 * tuning.slice_microseconds, 1e6 * device.kernel_ms() / 2));
 }
 
 // Where the threads of one kernel wait between launches.

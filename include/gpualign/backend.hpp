@@ -95,7 +95,7 @@ struct BackendSetup {
 
 // Settings that change only the GPU back end's speed. Tests and the kernel benchmark vary them.
 struct GpuTuning {
-  // New jobs start, and finished ones are noticed, only between launches.
+  // Other kernels get their turn, jobs start and finished ones are noticed only between launches.
   std::uint32_t slice_microseconds = 4000;
   // Out of 32: the share of a warp's busy threads that must have stopped walking before they
   // think. 0 leaves it to the engine.

@@ -1,4 +1,4 @@
-gpualign_test(search SOURCES branch_heap_test.cpp search_test.cpp
+gpualign_test(search SOURCES branch_heap_test.cpp ranking_test.cpp search_test.cpp
               LINK gpualign_build gpualign_search)
 
 # No result shows whether the compiler kept the prefetches, on which the CPU's speed rests.

@@ -37,10 +37,20 @@ struct alignas(Arena::kAlignment) Scheduler {
 };
 
 // A selection sort that tosses a coin at every tie and deletes finished lanes. Any other sort
-// would leave the stream elsewhere. It is quadratic, so it works in instalments.
+// would leave the stream elsewhere. A list can be long, so it works in instalments.
 class Ranking {
  public:
-  GPUALIGN_HD void begin(const Scheduler& scheduler) { slot_ = rival_ = scheduler.front; }
+  GPUALIGN_HD void begin(const Scheduler& scheduler) {
+    slot_ = rival_ = scheduler.front;
+    stray_ = kAnywhere;
+  }
+
+  // For a list that is in order but for its lane number `stray`, and where no lane but the first
+  // is finished. The result is the same, in n log n time instead of quadratic.
+  GPUALIGN_HD void begin(const Scheduler& scheduler, u32 stray) {
+    begin(scheduler);
+    stray_ = scheduler.front + stray;
+  }
 
   // True when the list is sorted.
   [[nodiscard]] GPUALIGN_HD bool advance(const Arena& arena, Scheduler& stored) {
@@ -62,7 +72,17 @@ class Ranking {
       GPUALIGN_ROLLED
       for (; rival_ < end && effort < kInstalment; ++rival_, ++effort) {
         const Slot rival = at(rival_);
-        if (rival.key < best.key || (rival.key == best.key && scheduler.random.toss())) {
+        if (stray_ != kAnywhere && rival_ != stray_ && rival.key >= best.key) {
+          // Up to `stop` the ties come first, and no lane after them can win.
+          const u32 stop = rival_ < stray_ ? stray_ : end;
+          const u32 ties = rival.key > best.key ? 0 : count_ties(arena, scheduler, stop, best.key);
+          if (const u32 nth = scheduler.random.last_true_toss(ties); nth != 0) {
+            winner_ = rival_ + nth - 1;
+            best = at(winner_);
+          }
+          effort += floor_log2(stop - rival_);
+          rival_ = stop - 1;
+        } else if (rival.key < best.key || (rival.key == best.key && scheduler.random.toss())) {
           best = rival;
           winner_ = rival_;
         }
@@ -71,6 +91,7 @@ class Ranking {
       if (winner_ != slot_) {
         at(winner_) = holder;
         at(slot_) = best;
+        if (stray_ == slot_) stray_ = winner_;
       }
       rival_ = ++slot_;
     }
@@ -81,10 +102,25 @@ class Ranking {
 
  private:
   static constexpr u32 kInstalment = 48;
+  static constexpr u32 kAnywhere = ~u32{0};
+
+  // From the rival, which has `key`, through slots that are in order up to `stop`.
+  [[nodiscard]] GPUALIGN_HD u32 count_ties(const Arena& arena, const Scheduler& scheduler, u32 stop,
+                                           u32 key) const {
+    GPUALIGN_ROLLED
+    for (u32 last_tie = rival_; last_tie + 1 < stop;) {
+      const u32 middle = (last_tie + stop) / 2;
+      const bool tied = scheduler.slots.at(arena, middle).key == key;
+      last_tie = tied ? middle : last_tie;
+      stop = tied ? stop : middle;
+    }
+    return stop - rival_;
+  }
 
   u32 slot_ = 0;  // the one being filled
   u32 rival_ = 0;
   u32 winner_ = 0;
+  u32 stray_ = kAnywhere;  // the only slot, from slot_ on, that may be out of order
 };
 
 }  // namespace gpualign::search

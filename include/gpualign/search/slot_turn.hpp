@@ -125,7 +125,7 @@ class SlotTurn {
             .root_penalty = found.penalty,
             .heap = heap};
     both.extensions.append(work.arena, {offset, found.cost()});
-    ranking.begin(both.extensions);
+    ranking.begin(both.extensions, both.extensions.lane_count() - 1);
     phase_ = Phase::kRankAfterFinder;
   }
 
@@ -142,7 +142,7 @@ class SlotTurn {
     if (key == Slot::kFinished) both.spare_lane = front.lane;
     phase_ = key != front.key ? Phase::kRankAfterExtension : Phase::kOver;
     front.key = key;
-    ranking.begin(both.extensions);
+    ranking.begin(both.extensions, 0);
   }
 
   Phase phase_ = Phase::kOver;
