@@ -19,6 +19,9 @@ struct Sample {
 // Reads and checks the whole sheet, and writes nothing. Throws InputError.
 [[nodiscard]] std::vector<Sample> plan_samples(const AlignOptions& options);
 
+// For a run whose --stats lies in it; run_samples does this too. Throws OutputError.
+void create_out_dir(const AlignOptions& options);
+
 // Aligns one sample with `options.threads` workers and commits its output, or throws.
 // It is called from several threads at once.
 using AlignSample = std::function<RunResult(const AlignOptions& options)>;

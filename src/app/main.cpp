@@ -55,6 +55,7 @@ int align(const AlignOptions& options) {
   const bool many = !options.samples.sheet_path.empty();
   const std::vector<Sample> samples = many ? plan_samples(options) : std::vector<Sample>();
   const IndexLocation location = locate_index(options.index_prefix, options.large_index);
+  if (many) create_out_dir(options);
   check_output_paths(options, location.all_paths());
   const bool paired =
       options.input.may_hold_pairs() || std::ranges::any_of(samples, [](const Sample& sample) {

@@ -31,7 +31,7 @@ class SampleRunner {
         align_(align) {}
 
   SamplesOutcome run(const std::vector<Sample>& samples) && {
-    layout_.create_folders();
+    create_out_dir(options_);
     std::vector<const Sample*> pending;
     for (const Sample& sample : samples) {
       if (!may_skip(sample)) pending.push_back(&sample);
@@ -137,6 +137,10 @@ class SampleRunner {
 
 }  // namespace
 }  // namespace samples
+
+void create_out_dir(const AlignOptions& options) {
+  samples::Layout(options.samples.out_dir).create_folders();
+}
 
 SamplesOutcome run_samples(const AlignOptions& options, const std::vector<Sample>& samples,
                            const std::vector<std::string>& index_files, const AlignSample& align) {

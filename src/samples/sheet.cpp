@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -12,6 +13,7 @@
 #include <string_view>
 
 #include "gpualign/error.hpp"
+#include "gpualign/report.hpp"
 #include "samples/table.hpp"
 #include "util/text.hpp"
 
@@ -147,12 +149,13 @@ class SheetReader {
     find_header();
     while (!rest_.empty()) {
       if (is_comment(rest_)) {
-        take_line();
+        skip_comment();
       } else {
         noting_faults([&] { add(take_next_row()); });
       }
     }
     throw_faults();
+    warn_of_skipped_rows();
     if (entries_.empty()) throw InputError(path_ + ": no sample follows the header");
     return std::move(entries_);
   }
@@ -161,6 +164,22 @@ class SheetReader {
   std::string_view take_line() {
     line_ = next_line_++;
     return take_until(rest_, '\n');
+  }
+
+  void skip_comment() {
+    const std::string_view text = take_line();
+    if (text.find(header_.delimiter) == std::string_view::npos || as_header(text)) return;
+    if (skipped_rows_++ == 0) first_skipped_line_ = line_;
+  }
+
+  // "#ctrl" may be meant as a name.
+  void warn_of_skipped_rows() const {
+    if (skipped_rows_ == 0) return;
+    const std::string warning = path_ + ": skipping " + std::to_string(skipped_rows_) +
+                                " row(s) that start with '#', from line " +
+                                std::to_string(first_skipped_line_) +
+                                " on; quote such a name to keep it";
+    std::fputs(warning_line(warning).c_str(), stderr);
   }
 
   Row take_next_row() {
@@ -290,6 +309,8 @@ class SheetReader {
   std::map<std::string, Seen> seen_;
   std::vector<std::string> faults_;
   std::size_t fault_count_ = 0;
+  std::size_t skipped_rows_ = 0;
+  std::size_t first_skipped_line_ = 0;
 };
 
 }  // namespace

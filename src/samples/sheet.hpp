@@ -15,7 +15,8 @@ struct SheetEntry {
 };
 
 // At least one entry, in the sheet's order, with different names and readable files.
-// Otherwise throws one InputError that lists the faults by line.
+// Otherwise throws one InputError that lists the faults by line. Warns on stderr of rows that are
+// commented out.
 [[nodiscard]] std::vector<SheetEntry> read_sheet(const std::string& path);
 
 }  // namespace gpualign::samples

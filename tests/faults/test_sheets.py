@@ -30,3 +30,16 @@ class SpreadsheetHabits(SampleJobTest):
             self.reset_outputs({})
             self.run_command(self.job)
             self.assertTrue(files_in(self.out) == self.right, name)
+
+    def test_a_row_that_is_commented_out_gets_a_warning(self):
+        sheet = self.root / "sheet.csv"
+        sheet.write_text(sheet.read_text() + "# a remark\n#sample,reads\n")
+        self.assertNotIn(b"'#'", self.run_command(self.job).stderr)
+        sheet.write_text(sheet.read_text() + '#ctrl,s0.fq.gz\n"#kept",s0.fq.gz\n')
+        stderr = self.run_command(self.job).stderr
+        self.assertIn(b"skipping 1 row(s) that start with '#', from line 8", stderr)
+        self.assertEqual([path.name for path in self.out.glob("#*.sam")], ["#kept.sam"])
+
+    def test_statistics_may_go_into_a_new_folder_of_results(self):
+        self.run_command([*self.job[:-1], "new", "--stats", "new/stats.json"])
+        self.assertIn('"reads": 1200', (self.root / "new" / "stats.json").read_text())
