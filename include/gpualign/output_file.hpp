@@ -52,7 +52,8 @@ void remove_abandoned_temporaries(const std::string& path);
 
 // From now on SIGTERM, SIGINT, SIGHUP, SIGPIPE and the schedulers' warning signals remove all
 // temporary files and end the process by that signal, and passing a file-size limit is an
-// OutputError. Signals that the parent set to be ignored (nohup) stay ignored.
+// OutputError. Signals that the parent set to be ignored (nohup) stay ignored. quick_exit removes
+// the files too.
 void install_signal_cleanup();
 
 }  // namespace gpualign

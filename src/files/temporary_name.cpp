@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 
 #include "gpualign/output_file.hpp"
@@ -19,14 +20,16 @@ std::atomic_flag list_busy;
 TemporaryName* first_claimed = nullptr;
 
 // Blocks signals too, so that a handler never waits for its own thread.
+void lock_list(sigset_t& earlier_mask) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &earlier_mask);
+  while (list_busy.test_and_set(std::memory_order_acquire)) sched_yield();
+}
+
 class ListLock {
  public:
-  ListLock() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &earlier_mask_);
-    while (list_busy.test_and_set(std::memory_order_acquire)) sched_yield();
-  }
+  ListLock() { lock_list(earlier_mask_); }
   ~ListLock() {
     list_busy.clear(std::memory_order_release);
     pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
@@ -81,11 +84,16 @@ void TemporaryName::remove() noexcept {
   path_.clear();
 }
 
-void TemporaryName::remove_all_and_die(int signal) {
-  const ListLock lock;  // never released: no other thread claims a name after this
+void TemporaryName::remove_all_for_good() noexcept {
+  sigset_t earlier_mask;
+  lock_list(earlier_mask);  // never released: no other thread claims a name after this
   for (const TemporaryName* name = first_claimed; name != nullptr; name = name->next_) {
     unlink(name->path_.c_str());
   }
+}
+
+void TemporaryName::remove_all_and_die(int signal) {
+  remove_all_for_good();
   set_handler(signal, SIG_DFL);
   sigset_t only;
   sigemptyset(&only);
@@ -112,6 +120,7 @@ void install_signal_cleanup() {
     if (current.sa_handler != SIG_IGN) set_handler(signal, TemporaryName::remove_all_and_die);
   }
   set_handler(SIGXFSZ, SIG_IGN);
+  std::at_quick_exit(TemporaryName::remove_all_for_good);  // run_program's end without unwinding
 }
 
 }  // namespace gpualign

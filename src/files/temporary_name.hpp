@@ -22,7 +22,9 @@ class TemporaryName {
 
   [[nodiscard]] const std::string& path() const { return path_; }  // empty: none claimed
 
-  // Removes every claimed name and ends the process by `signal`. Safe in a signal handler.
+  // Removes every claimed name, for a process that is about to end. Safe in a signal handler.
+  static void remove_all_for_good() noexcept;
+  // And ends it by `signal`.
   [[noreturn]] static void remove_all_and_die(int signal);
 
  private:

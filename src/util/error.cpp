@@ -23,7 +23,7 @@ ExitStatus report(std::string_view subject, const char* message, ExitStatus stat
   try {
     if (std::current_exception()) throw;
   } catch (const std::exception&) {
-    std::_Exit(static_cast<int>(report_current_exception(program_invocation_short_name)));
+    std::quick_exit(static_cast<int>(report_current_exception(program_invocation_short_name)));
   } catch (...) {
     std::abort();
   }

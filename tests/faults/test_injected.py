@@ -5,6 +5,8 @@ import signal
 
 from injection import FaultTest, SampleJobTest, needs_injector
 
+from devtools.programs import find_program
+
 OUTPUT_FAILURE = 3
 OUT_OF_MEMORY = 4
 
@@ -66,6 +68,11 @@ class InjectedAllocations(Commands):
 
     def test_the_builder(self):
         self.assert_right_or_refused(self.builder(), OUT_OF_MEMORY, kind="allocation")
+
+    def test_starting_the_cuda_runtime(self):
+        command = [find_program("gpualign"), "--list-devices"]
+        for done in self.each_fault(command, lambda: None, kind="allocation"):
+            self.assertIn(done.returncode, (0, OUT_OF_MEMORY), done.label)
 
 
 @needs_injector

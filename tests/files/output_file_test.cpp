@@ -124,6 +124,20 @@ TEST_P(StagedFile, ClosedPipeEndsTheProcessEvenIfTheSignalIsIgnored) {
   expect_unharmed();
 }
 
+TEST_P(StagedFile, IsRemovedWhenMemoryRunsOutWhereNothingMayThrow) {
+  const auto run_out = [&]() -> int {
+    install_signal_cleanup();
+    const OutputFile file = begin("out");
+    try {
+      throw std::bad_alloc();
+    } catch (...) {
+      std::terminate();
+    }
+  };
+  EXPECT_EXIT(_exit(run_program("test", run_out)), ::testing::ExitedWithCode(4), "host memory");
+  expect_unharmed();
+}
+
 TEST_P(StagedFile, CannotBeCommittedAfterPassingTheSizeLimit) {
   const auto write_too_much = [&] {
     const rlimit limit{1000, 1000};
