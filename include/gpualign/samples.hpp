@@ -19,7 +19,8 @@ struct Sample {
 // Reads and checks the whole sheet, and writes nothing. Throws InputError.
 [[nodiscard]] std::vector<Sample> plan_samples(const AlignOptions& options);
 
-// For a run whose --stats lies in it; run_samples does this too. Throws OutputError.
+// Comes before run_samples, and before any check of --stats, which may lie in the folder. Throws
+// OutputError.
 void create_out_dir(const AlignOptions& options);
 
 // Aligns one sample with `options.threads` workers and commits its output, or throws.

@@ -31,7 +31,6 @@ class SampleRunner {
         align_(align) {}
 
   SamplesOutcome run(const std::vector<Sample>& samples) && {
-    create_out_dir(options_);
     std::vector<const Sample*> pending;
     for (const Sample& sample : samples) {
       if (!may_skip(sample)) pending.push_back(&sample);

@@ -67,6 +67,7 @@ class Samples : public ::testing::Test {
   std::vector<std::string> run(const std::vector<Sample>& samples, SamplesOutcome& result) const {
     std::mutex mutex;
     std::vector<std::string> started;
+    create_out_dir(options);
     result = run_samples(options, samples, {"index.1.ebwt"}, [&](const AlignOptions& sample) {
       {
         const std::lock_guard lock(mutex);
