@@ -7,6 +7,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "gpualign/error.hpp"
 
@@ -31,6 +32,16 @@ class ByteSource {
   // Fills `destination` and gives the count; less than its size means that the stream ended whole.
   // Throws InterruptedRead, naming the file, if it cannot be read or is cut or corrupt.
   [[nodiscard]] virtual std::size_t read(std::span<char> destination) = 0;
+
+  // Whether its writer may pause, as a pipe's may. `read_some` then gives what has come, and
+  // nothing only at the end.
+  [[nodiscard]] virtual bool may_stall() const { return false; }
+  [[nodiscard]] virtual std::size_t read_some(std::span<char> destination) {
+    return read(destination);
+  }
+
+  // Signs that data may be missing, each a sentence that names the file. Whole at the end.
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 
   // Bytes of the file itself, before decompression, consumed so far. For progress.
   [[nodiscard]] virtual std::uint64_t stored_bytes_read() const = 0;

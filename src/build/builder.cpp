@@ -140,7 +140,9 @@ class Build {
       parser.add_text("the sequences of -c", text);
     } else {
       for (const std::string& path : options_.inputs) {
-        parser.add_file(input_label(path), *open_byte_source(path, options_.threads));
+        const auto source = open_byte_source(path, options_.threads);
+        parser.add_file(input_label(path), *source);
+        for (const std::string& warning : source->warnings()) console_.warn(warning);
       }
     }
     reference_ = parser.finish();

@@ -39,12 +39,23 @@ class FileSource final : public ByteSource {
   ~FileSource() override { file_.interrupt(); }
 
   std::size_t read(std::span<char> destination) override {
+    return fill(destination, destination.size());
+  }
+  bool may_stall() const override { return !file_.is_regular(); }
+  std::size_t read_some(std::span<char> destination) override { return fill(destination, 1); }
+  std::vector<std::string> warnings() const override {
+    return ended_ ? file_.warnings() : std::vector<std::string>();
+  }
+  std::uint64_t stored_bytes_read() const override { return file_.position(); }
+
+ private:
+  std::size_t fill(std::span<char> destination, std::size_t least) {
     if (!fault_.empty()) throw InterruptedRead(fault_, 0);
     std::size_t filled = 0;
     try {
       // Not in the constructor: one writer may feed two pipes only once both are open.
       if (!stream_) stream_ = open_stream(file_, threads_);
-      while (filled < destination.size() && !ended_) {
+      while (filled < least && !ended_) {
         const std::size_t count = stream_->read_some(destination.subspan(filled));
         filled += count;
         ended_ = count == 0;
@@ -56,9 +67,6 @@ class FileSource final : public ByteSource {
     return filled;
   }
 
-  std::uint64_t stored_bytes_read() const override { return file_.position(); }
-
- private:
   struct Interrupt {
     const InputFile& file;
     void operator()() const { file.interrupt(); }

@@ -1,7 +1,11 @@
 #include "stream/codec_stream.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
+
+#include "util/text.hpp"
 
 namespace gpualign::stream {
 
@@ -39,16 +43,38 @@ bool CodecStream::begin_member() {
   for (; next.starts_with('\0'); next = file_.peek(1)) {
     file_.consume(std::min(next.find_first_not_of('\0'), next.size()));
   }
-  if (next.empty()) {
-    codec_->check_end(file_);
-    return false;
+  if (!next.empty() && sniff_format(file_) == format_) {
+    codec_->begin_member(file_);
+    return true;
   }
-  if (sniff_format(file_) != format_) {
-    throw file_.error("trailing garbage: what follows byte " + std::to_string(file_.position()) +
-                      " is not " + format_name(format_) + " data");
+  if (!next.empty()) skip_trailer();
+  codec_->check_end(file_);
+  return false;
+}
+
+// Some writers, such as razip, append a small table. Anything that could be more records, or a
+// member with a damaged header, is refused.
+void CodecStream::skip_trailer() {
+  const std::uint64_t start = file_.position();
+  const std::uint64_t most_bytes = std::max<std::uint64_t>(start / 100, 64);
+  const std::string_view text = file_.peek(most_bytes + 1);
+  const std::string_view first_line =
+      text.substr(std::min(text.find_first_not_of("\r\n"), text.size()));
+  bool may_be_data = sniff_format(file_) != Format::kPlain || first_line.starts_with('@') ||
+                     first_line.starts_with('>') ||
+                     is_bases(first_line.substr(0, first_line.find_first_of("\r\n")));
+  while (!may_be_data && !file_.peek(1).empty()) {
+    file_.consume(file_.buffered().size());
+    may_be_data = file_.position() - start > most_bytes;
   }
-  codec_->begin_member(file_);
-  return true;
+  if (may_be_data) {
+    throw file_.error(fmt::format(
+        "trailing garbage: what follows byte {} is not {} data; the file is damaged, or was joined "
+        "from files that were not compressed alike",
+        start, format_name(format_)));
+  }
+  file_.warn(fmt::format("ignored {} bytes after the end of its {} data", file_.position() - start,
+                         format_name(format_)));
 }
 
 }  // namespace gpualign::stream

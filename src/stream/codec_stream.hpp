@@ -27,8 +27,8 @@ class Codec {
   // Drops from the front of `input` what it consumed, and from `output` what it filled.
   [[nodiscard]] virtual Outcome decode(std::string_view& input, std::span<char>& output) = 0;
 
-  // Throws if the format does not let a file end after the latest member.
-  virtual void check_end(const InputFile& /*file*/) const {}
+  // Warns if a whole file would not end after the latest member.
+  virtual void check_end(InputFile& /*file*/) const {}
 };
 
 [[nodiscard]] InputError cut_error(const InputFile& file, Format format);
@@ -45,6 +45,7 @@ class CodecStream final : public Stream {
 
  private:
   [[nodiscard]] bool begin_member();
+  void skip_trailer();
 
   InputFile& file_;
   Format format_;

@@ -24,7 +24,7 @@ GzipHeader peek_header(InputFile& file) {
 }
 
 // A BGZF writer that dies leaves whole blocks, so only the empty block that closes a file tells a
-// whole one from a cut one.
+// whole one from a cut one. But bcl2fastq2 never writes that block.
 struct BgzfEnding {
   bool file_is_bgzf = false;
   bool latest_block_has_content = false;
@@ -58,9 +58,11 @@ class GzipCodec final : public Codec {
     return outcome;
   }
 
-  void check_end(const InputFile& file) const override {
+  void check_end(InputFile& file) const override {
     if (ending_.file_is_bgzf && ending_.latest_block_has_content) {
-      throw file.error("truncated: the end-of-file block of its BGZF data is missing");
+      file.warn(
+          "its BGZF data has no end-of-file block; bcl2fastq2 writes none, but any other such file "
+          "may be cut short");
     }
   }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpualign/byte_buffer.hpp"
 #include "gpualign/error.hpp"
@@ -43,6 +44,9 @@ class InputFile {
   void interrupt() const;
 
   [[nodiscard]] InputError error(const std::string& cause) const;
+  void warn(const std::string& cause) { warnings_.push_back(name_ + ": " + cause); }
+  // Once the file is read to its end.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   class Descriptor {
@@ -71,6 +75,7 @@ class InputFile {
   ByteBuffer buffer_;
   std::size_t consumed_ = 0;
   bool ended_ = false;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace gpualign::stream

@@ -1,5 +1,8 @@
 #include "gpualign/error.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -17,8 +20,21 @@ ExitStatus report(std::string_view subject, const char* message, ExitStatus stat
   return status;
 }
 
-// CLI11, for one, allocates inside noexcept functions. That is still a lack of memory, and no
-// crash.
+constexpr const char* kNoMemory =
+    "out of host memory; give the job more (see also `ulimit -v`), or use fewer --threads";
+
+// A file opened later would take a closed one's number, and get what is meant for the stream. The
+// stand-ins for input and output are opened the wrong way round, so that their use still fails.
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) >= 0) continue;
+    if (open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY) != descriptor) {
+      throw OutputError("a standard stream is closed, and /dev/null cannot stand in for it");
+    }
+  }
+}
+
+// Libraries allocate inside noexcept functions. That is still a lack of memory, and no crash.
 [[noreturn]] void end_with_uncaught_exception() {
   try {
     if (std::current_exception()) throw;
@@ -42,13 +58,15 @@ ExitStatus report_current_exception(std::string_view subject) noexcept {
   } catch (const Error& error) {
     return report(subject, error.what(), error.status());
   } catch (const std::bad_alloc&) {
-    return report(subject, "out of host memory", ExitStatus::kOutOfMemory);
+    return report(subject, kNoMemory, ExitStatus::kOutOfMemory);
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::not_enough_memory) {
-      return report(subject, "out of host memory", ExitStatus::kOutOfMemory);
+      return report(subject, kNoMemory, ExitStatus::kOutOfMemory);
     }
     if (error.code() == std::errc::resource_unavailable_try_again) {
-      return report(subject, "cannot start a thread: out of memory or processes",
+      return report(subject,
+                    "cannot start a thread: out of memory or processes; use fewer --threads, or "
+                    "raise `ulimit -v` and `ulimit -u`",
                     ExitStatus::kOutOfMemory);
     }
     return report(subject, error.what(), ExitStatus::kInternalError);
@@ -60,6 +78,7 @@ ExitStatus report_current_exception(std::string_view subject) noexcept {
 int run_program(std::string_view name, const std::function<int()>& body) noexcept {
   std::set_terminate(end_with_uncaught_exception);
   try {
+    reserve_standard_descriptors();
     return body();
   } catch (...) {
     return static_cast<int>(report_current_exception(name));

@@ -2,6 +2,42 @@
 
 namespace gpualign {
 
+std::optional<std::string> why_not_sequence_text(std::string_view start) {
+  struct Kind {
+    std::initializer_list<std::string_view> signatures;
+    const char* advice;
+    std::size_t offset = 0;
+  };
+  const Kind kinds[] = {
+      {{"BAM\1", "CRAM\2", "CRAM\3", "@HD\tVN:", "@SQ\tSN:"},
+       "this is SAM, BAM or CRAM; turn it into FASTQ with `samtools fastq`"},
+      {{"\xFF\xFE", "\xFE\xFF"}, "this is UTF-16 text; save it as plain text (ASCII or UTF-8)"},
+      {{"PK\3\4"},
+       "this is a zip archive, or a Word or Excel file; unpack it, or save it as plain text"},
+      {{"7z\xBC\xAF", "Rar!\x1A"}, "this is a 7z or RAR archive; unpack it first"},
+      {{std::string_view("ustar\0", 6), "ustar  "},
+       "this is a tar archive; unpack it first, with `tar -xf`",
+       257},
+      {{"\x1F\x8B", "BZh9", "\3757zXZ", "\x28\xB5\x2F\xFD"},
+       "it was compressed twice; decompress it once"},
+      {{"\x04\x22\x4D\x18", "\x1F\x9D"},
+       "its kind of compression (lz4 or .Z) is not read; decompress it first"},
+      {{"NCBI.sra"}, "this is an SRA archive; turn it into FASTQ with `fasterq-dump`"},
+      {{"\x43\x27\x41\x1A"}, "this is a .2bit file; turn it into FASTA with `twoBitToFa`"},
+      {{"<!DOCTYPE", "<!doctype", "<html", "<?xml"},
+       "this is a web page, as a failed download leaves; fetch the file again"},
+      {{"version https://git-lfs"},
+       "this is a Git LFS pointer; fetch the file with `git lfs pull`"},
+      {{"{\\rtf"}, "this is rich text (RTF); save it as plain text"}};
+  for (const Kind& kind : kinds) {
+    const std::string_view text = start.substr(std::min(kind.offset, start.size()));
+    for (const std::string_view signature : kind.signatures) {
+      if (text.starts_with(signature)) return kind.advice;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kMostBytes = 60;
   std::string start(text.substr(0, kMostBytes));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,11 @@ inline constexpr std::string_view kGapLetters = "BDHKMNRSVWXYbdhkmnrsvwxy-";
   return byte >= '!' && byte <= '~';
 }
 
+// Only A, C, G, T, U and N, in either case, and at least one.
+[[nodiscard]] constexpr bool is_bases(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("ACGTUNacgtun") == std::string_view::npos;
+}
+
 // What alignments call a read or a reference.
 [[nodiscard]] constexpr std::string_view first_word(std::string_view name) {
   return {name.begin(), std::find_if(name.begin(), name.end(), is_whitespace)};
@@ -40,6 +46,9 @@ constexpr std::string_view take_until(std::string_view& text, char separator) {
   text.remove_prefix(std::min(piece.size() + 1, text.size()));
   return piece;
 }
+
+// What a file that starts so is, and what to do, if it is of a kind that people take for sequences.
+[[nodiscard]] std::optional<std::string> why_not_sequence_text(std::string_view start);
 
 // The start of `text`, safe to print on a terminal.
 [[nodiscard]] std::string excerpt(std::string_view text);

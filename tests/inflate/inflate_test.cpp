@@ -173,7 +173,7 @@ TEST(ParallelInflate, CrossesMembersOfAnySize) {
   expect_content(file, content, 0.99);
   expect_content(file + std::string(9'000, '\0'), content, 0.99);
   expect_content(file + std::string(3, '\0') + file, content + content, 0.49);
-  EXPECT_THAT(read_whole(file + "junk", kSmallChunks).fault, HasSubstr("trailing garbage"));
+  EXPECT_THAT(read_whole(file + "@junk", kSmallChunks).fault, HasSubstr("trailing garbage"));
 }
 
 TEST(ParallelInflate, ChecksTheCrcAndLengthOfEveryMember) {

@@ -165,10 +165,16 @@ TEST_P(Compressed, IsKnownByContentInFilesAndPipes) {
   }
 }
 
-TEST_P(Compressed, MayBePaddedWithZerosOnly) {
+TEST_P(Compressed, MayBeFollowedByBytesThatCannotBeData) {
   EXPECT_TRUE(read_all(write(member_ + std::string(300'000, '\0')), 4) == content_);
-  expect_fault(member_ + "\n", "trailing garbage");
+  for (const unsigned threads : {1, 4}) {
+    const auto source = open_byte_source(write(member_ + "block index"), threads);
+    EXPECT_TRUE(read_bytes(*source, content_.size() + 1) == content_);
+    EXPECT_THAT(source->warnings(), testing::ElementsAre(HasSubstr("ignored 11 bytes")));
+  }
   expect_fault(member_ + "\0\0\0\0@r\nACGT\n"s, "trailing garbage");
+  expect_fault(member_ + "\nACGT\n", "trailing garbage");
+  expect_fault(member_ + "??" + member_.substr(2), "trailing garbage");
 }
 
 TEST_P(Compressed, IsAnErrorWhereverItIsCut) {
@@ -227,11 +233,12 @@ class ByteSourceTest : public ::testing::Test {
   const std::string content_ = sample_fastq(300'007);
 };
 
-TEST_F(ByteSourceTest, BgzfCutBetweenBlocksIsAnError) {
+TEST_F(ByteSourceTest, BgzfWithoutItsEndBlockGetsAWarning) {
   const std::string path = folder_.write("cut.gz", bgzf_without_end(content_));
   for (const unsigned threads : {1, 4}) {
-    EXPECT_THAT([&] { read_all(path, threads); },
-                ThrowsMessage<InputError>(HasSubstr("end-of-file block")));
+    const auto source = open_byte_source(path, threads);
+    EXPECT_TRUE(read_bytes(*source, content_.size() + 1) == content_);
+    EXPECT_THAT(source->warnings(), testing::ElementsAre(HasSubstr("end-of-file block")));
   }
 }
 
