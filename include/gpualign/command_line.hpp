@@ -1,4 +1,4 @@
-// What the programs' command lines share, on top of CLI11. As in Bowtie, options stand anywhere,
+// What the programs' command lines share, on top of getopt. As in Bowtie, options stand anywhere,
 // long ones may be abbreviated, numbers are decimal, and options take effect from left to right,
 // so that the last one wins. Every mistake is an InputError.
 //
@@ -16,7 +16,6 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,19 +40,24 @@ struct ProgramNames {
 
 // Empty entries are dropped.
 [[nodiscard]] std::vector<std::string> split_commas(std::string_view list);
+// Likewise, but a file whose name has commas is kept whole.
+[[nodiscard]] std::vector<std::string> split_file_list(std::string_view list);
 
 class CommandLine {
  public:
   // `introduction` opens the help: purpose, examples and usage. -h, --help, --usage and --version
   // are built in.
   CommandLine(ProgramNames names, std::string introduction);
-  ~CommandLine();
 
   // The heading under which the help lists the options that follow. Empty: they are not listed.
-  void group(std::string heading);
+  void group(std::string heading) { heading_ = std::move(heading); }
 
-  // The options that follow are not Bowtie's, so they yield to Bowtie's in an abbreviation.
-  void own_options_follow();
+  // Limits --help to these options, each by its first name, and adds --help-all.
+  void brief_help(std::string_view names) { brief_ = split_commas(names); }
+
+  // The options that follow yield to earlier ones in an abbreviation, which so keeps its meaning.
+  // Call it after the replaced tool's options, and after those of each release.
+  void own_options_follow() { ++generation_; }
 
   // `names` is a comma list, as "-o,--offrate". Targets must live until `parse` returns.
   void option(const std::string& names, const std::string& value_name, const std::string& help,
@@ -85,13 +89,31 @@ class CommandLine {
   // Not listed in the help; using it is an error that names it and gives `reason`.
   void refused(const std::string& names, const std::string& reason);
 
+  // Another program's options: unknown here, but with a better message.
+  void foreign(const std::string& names, const std::string& reason);
+
   // --device, --kernel-ms and --gpu-memory.
   void device_options(DeviceOptions& target);
 
   // Applies the options and gives the other arguments; nothing if it printed the help or version.
   [[nodiscard]] std::optional<std::vector<std::string>> parse(int argc, const char* const* argv);
 
+  // After `parse`. The option without a value that `word` follows, which its user may have meant
+  // to take it; empty if there is none.
+  [[nodiscard]] std::string flag_before(const std::string& word) const;
+  // After `parse`. The whole line but for the long flag `left_out`, however that was abbreviated.
+  [[nodiscard]] std::string as_typed(const std::string& left_out = "") const;
+
  private:
+  struct Option {
+    std::vector<std::string> names;  // with their dashes
+    std::string value_name;
+    std::string help;
+    std::string heading;
+    unsigned generation;
+    std::function<void(const std::string&)> apply;  // null: refused, for the reason in `help`
+  };
+
   template <typename T>
   static constexpr std::int64_t largest() {
     constexpr auto kWidest = std::numeric_limits<std::int64_t>::max();
@@ -99,8 +121,22 @@ class CommandLine {
     return std::cmp_less(kOwn, kWidest) ? static_cast<std::int64_t>(kOwn) : kWidest;
   }
 
-  class Parser;  // keeps CLI11, which is slow to compile, in one file
-  std::unique_ptr<Parser> parser_;
+  std::vector<std::string> apply_options();
+  [[nodiscard]] std::string spell_out(const std::string& abbreviation) const;
+  [[noreturn]] void refuse_unknown(const std::string& name, const std::string& word) const;
+  [[nodiscard]] std::string dash_advice(const std::string& word) const;
+  [[nodiscard]] std::string help_text(bool whole) const;
+  [[nodiscard]] std::string version_text(const char* called_as) const;
+
+  ProgramNames names_;
+  std::string introduction_;
+  std::string heading_ = "Options";
+  unsigned generation_ = 0;
+  std::vector<Option> options_;
+  std::vector<std::string> brief_;
+  std::vector<std::pair<std::string, std::string>> foreign_;
+  std::vector<std::string> words_;
+  std::vector<const Option*> uses_;  // the option that each word names, if any
 };
 
 }  // namespace gpualign

@@ -67,7 +67,7 @@ std::optional<BuildOptions> parse_build_options(int argc, const char* const* arg
                      std::string("prefix, but got ") + std::to_string(arguments->size()) +
                      "; see --help");
   }
-  options.inputs = split_commas(arguments->front());
+  options.inputs = split_file_list(arguments->front());
   options.prefix = arguments->back();
   if (options.inputs.empty()) throw InputError("the list of references is empty");
   if (options.prefix.empty()) throw InputError("the index's prefix is empty");

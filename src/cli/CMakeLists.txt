@@ -1,5 +1,5 @@
 gpualign_part(cli_common SOURCES command_line.cpp option_values.cpp
-              LINK gpualign_files CLI11::CLI11)
+              LINK gpualign_files)
 
 gpualign_part(cli SOURCES align_arguments.cpp align_command.cpp LINK gpualign_cli_common)
 

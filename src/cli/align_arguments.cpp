@@ -23,7 +23,7 @@ std::uint32_t parse_count(std::string_view text, int least, int most = INT_MAX) 
 void list_option(CommandLine& line, const std::string& names, std::vector<std::string>& target,
                  const std::string& help) {
   line.option(names, "FILES", help, [&target](const std::string& list) {
-    const std::vector<std::string> entries = split_commas(list);
+    const std::vector<std::string> entries = split_file_list(list);
     if (entries.empty()) throw InputError("the list is empty");
     target.insert(target.end(), entries.begin(), entries.end());
   });
@@ -212,6 +212,17 @@ void declare_refused(CommandLine& line) {
         "--showseed",    "--stateful", "-b",        "-w",           "-z"}) {
     line.refused(name, "it is one of Bowtie's undocumented options");
   }
+  line.foreign(
+      "--very-fast,--fast,--sensitive,--very-sensitive,--very-fast-local,--fast-local,"
+      "--sensitive-local,--very-sensitive-local,--local,--end-to-end,-N,-L,-i,-D,-R,--n-ceil,--"
+      "dpad,"
+      "--gbar,--ignore-quals,--no-1mm-upfront,--ma,--mp,--np,--rdg,--rfg,--score-min,--no-mixed,"
+      "--no-discordant,--dovetail,--no-contain,--no-overlap,--un-gz,--un-bz2,--un-lz4,--un-conc,"
+      "--un-conc-gz,--un-conc-bz2,--al-gz,--al-bz2,--al-lz4,--al-conc,--al-conc-gz,--al-conc-bz2,"
+      "--met,--met-file,--met-stderr,--no-hd,--no-head,--no-sq,--rg,--rg-id,--omit-sec-seq,--xeq,"
+      "--soft-clipped-unmapped-tlen,--sam-append-comment,--qc-filter,--non-deterministic,--tab5,"
+      "--tab6,--qseq,--trim-to,--upto,--int-quals,--sra-acc,--preserve-tags,--align-paired-reads",
+      "it is Bowtie 2's, and this program takes Bowtie 1's");
 }
 
 void declare_own(CommandLine& line, AlignArguments& arguments) {
@@ -254,6 +265,10 @@ void declare_align_options(CommandLine& line, AlignArguments& arguments) {
   declare_refused(line);
   line.own_options_follow();
   declare_own(line, arguments);
+  line.own_options_follow();
+  line.brief_help(
+      "-x,-U,-1,-2,-f,-v,-n,-X,-k,-a,-m,--best,--strata,-S,--un,--samples,--out-dir,--resume,-p,--"
+      "device");
 }
 
 }  // namespace gpualign

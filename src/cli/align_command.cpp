@@ -1,11 +1,15 @@
 #include "gpualign/align_command.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cctype>
 #include <span>
 
 #include "cli/align_arguments.hpp"
 #include "gpualign/error.hpp"
 #include "gpualign/system.hpp"
+#include "util/text.hpp"
 
 namespace gpualign {
 namespace {
@@ -40,9 +44,24 @@ int count_read_sources(const AlignArguments& arguments) {
          (!arguments.first_mates.empty() || !arguments.options.input.mates.empty());
 }
 
+// Other tools' -a, -q and -t take an adapter or a number. Here that would name a file.
+std::string value_after_flag(std::span<const std::string> words, const CommandLine& line) {
+  for (const std::string& word : words) {
+    const bool number = word.find_first_not_of("0123456789") == std::string::npos;
+    const std::string flag = line.flag_before(word);
+    if (flag.empty() || flag == "-c" ||
+        !(number || is_bases(word) || word == "true" || word == "false"))
+      continue;
+    return fmt::format("{} takes no value, so '{}' was taken for a file's name", flag, word);
+  }
+  return "";
+}
+
 // As in Bowtie: the index, the reads and the output, each only if no option has named it.
-void place_positionals(std::span<const std::string> words, AlignArguments& arguments) {
+void place_positionals(std::span<const std::string> words, const CommandLine& line,
+                       AlignArguments& arguments) {
   AlignOptions& options = arguments.options;
+  const std::span<const std::string> all = words;
   const auto take = [&words] {
     const std::string& word = words.front();
     words = words.subspan(1);
@@ -53,12 +72,29 @@ void place_positionals(std::span<const std::string> words, AlignArguments& argum
   refuse_if(!options.samples.sheet_path.empty(),
             "unexpected argument '" + words.front() +
                 "': with --samples, the sheet names the reads and --out-dir the outputs");
-  if (count_read_sources(arguments) == 0) arguments.single_reads = split_commas(take());
+  if (count_read_sources(arguments) == 0) arguments.single_reads = split_file_list(take());
   if (!words.empty()) options.output.path = take();
-  if (!words.empty()) {
-    throw InputError("unexpected argument '" + words.front() + "' after the output '" +
-                     options.output.path + "'; join several read files with commas");
+  if (words.empty()) return;
+  const std::string slip = value_after_flag(all, line);
+  throw InputError(fmt::format("unexpected argument '{}' after the output '{}'; {}", words.front(),
+                               options.output.path,
+                               slip.empty() ? "join several read files with commas" : slip));
+}
+
+// What is wrong with the first --sam-RG field that is not TAG:VALUE; empty if none is.
+std::string read_group_fault(const std::vector<std::string>& given) {
+  for (std::string_view fields : given) {
+    do {
+      const std::string_view field = take_until(fields, '\t');
+      if (field.size() > 3 && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
+          std::isalnum(static_cast<unsigned char>(field[1])) != 0 && field[2] == ':')
+        continue;
+      return fmt::format(
+          "--sam-RG '{}' is not TAG:VALUE, as in SM:liver, so samtools would refuse the header",
+          excerpt(field));
+    } while (!fields.empty());
   }
+  return "";
 }
 
 OutputFormat output_format(const AlignArguments& arguments) {
@@ -113,13 +149,15 @@ void check_conflicts(const AlignArguments& arguments) {
     const std::string strict = bam ? "BAM" : "--standard-sam";
     refuse_if(output.reference_ids, strict + " excludes --refidx");
     refuse_if(output.mapq > kMostSamMapq, strict + " needs a --mapq of at most 255");
+    const std::string fault = read_group_fault(output.read_group);
+    refuse_if(!fault.empty(), fault);
   }
   refuse_if(bam && !(output.sam_header && output.sam_sequence_lines),
             "BAM needs its header, so it excludes --sam-nohead and --sam-nosq");
 }
 
 // Options that are valid, but will not do what their user probably thinks.
-std::vector<std::string> find_warnings(const AlignOptions& options) {
+std::vector<std::string> find_warnings(const AlignOptions& options, const CommandLine& line) {
   const InputOptions& input = options.input;
   const OutputOptions& output = options.output;
   const bool native = output.format == OutputFormat::kNative;
@@ -133,6 +171,28 @@ std::vector<std::string> find_warnings(const AlignOptions& options) {
   }
   if (output.path.ends_with(".cram")) {
     warnings.push_back(output.path + " will not be CRAM; write BAM, and convert it with samtools");
+  }
+  if (const std::string slip = value_after_flag({&output.path, 1}, line); !slip.empty()) {
+    warnings.push_back(slip + ": the output's");
+  } else if (input.format == ReadFormat::kCommandLine && is_bases(output.path)) {
+    warnings.push_back("the sequence " + output.path +
+                       " was taken for the output's name; join several with commas");
+  }
+  if (!native && !output.read_group.empty()) {
+    const std::string fields = fmt::format("\t{}", fmt::join(output.read_group, "\t"));
+    if (const std::string fault = read_group_fault(output.read_group); !fault.empty()) {
+      warnings.push_back(fault);
+    } else if (fields.find("\\t") != std::string::npos) {
+      warnings.emplace_back("\\t does not part fields in --sam-RG; give the option once for each");
+    } else if (output.format == OutputFormat::kSam && !output.standard_sam &&
+               fields.find("\tID:") == std::string::npos) {
+      warnings.emplace_back("samtools refuses a read group without an ID; add --sam-RG ID:NAME");
+    }
+  }
+  if (!input.mates.empty() && input.mates == input.reads &&
+      input.format != ReadFormat::kCommandLine) {
+    warnings.emplace_back(
+        "-1 and -2 name the same file; if it holds both mates, use --interleaved");
   }
   if (input.format == ReadFormat::kWindows && (input.trim5 > 0 || input.trim3 > 0)) {
     warnings.emplace_back("-5 and -3 have no effect with -F");
@@ -161,19 +221,18 @@ AlignOptions settle(const AlignArguments& arguments) {
 AlignCommand parse_align_command(int argc, const char* const* argv) {
   AlignArguments arguments;
   arguments.options.threads = usable_cores();
-  for (int i = 0; i < argc; ++i) {
-    arguments.options.output.command_line.append(i > 0 ? " " : "").append(argv[i]);
-  }
   CommandLine line({"gpualign", "bowtie", "bowtie-align-s"}, kIntroduction);
   declare_align_options(line, arguments);
   const auto positionals = line.parse(argc, argv);
   if (!positionals) return {AlignCommand::Action::kDone, {}, {}};
   if (arguments.list_devices) return {AlignCommand::Action::kListDevices, arguments.options, {}};
 
-  place_positionals(*positionals, arguments);
+  // So that a job gives the same files, @PG and all, whether or not it was resumed.
+  arguments.options.output.command_line = line.as_typed("--resume");
+  place_positionals(*positionals, line, arguments);
   check_conflicts(arguments);
   const AlignOptions options = settle(arguments);
-  return {AlignCommand::Action::kAlign, options, find_warnings(options)};
+  return {AlignCommand::Action::kAlign, options, find_warnings(options, line)};
 }
 
 }  // namespace gpualign

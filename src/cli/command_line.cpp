@@ -1,10 +1,10 @@
 #include "gpualign/command_line.hpp"
 
-#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <getopt.h>
+
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <span>
 
 #include "gpualign/error.hpp"
 #include "gpualign/output_file.hpp"
@@ -12,190 +12,32 @@
 namespace gpualign {
 namespace {
 
-constexpr std::size_t kHelpColumn = 28;
+constexpr int kPlainWord = 1;        // getopt's code for what is no option
+constexpr int kFirstLongCode = 256;  // past every letter
 
-struct Entry {
-  std::vector<std::string> names;  // with their dashes
-  bool takes_value = false;
-  bool own = false;
-  std::function<void(const std::string&)> apply;
-  std::string refusal;  // if not empty, the option is refused
-};
+bool is_long(std::string_view name) {
+  return name.starts_with("--");
+}
 
-// One use of an option.
-struct Use {
-  const Entry* entry;
-  std::string name;
-};
-
-// "-k N", in place of CLI11's notes on types and repetition; one blank line between groups.
-class HelpFormatter : public CLI::Formatter {
- public:
-  HelpFormatter() { column_width(kHelpColumn); }
-  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "";
-  }
-  std::string make_help(const CLI::App* app, std::string name,
-                        CLI::AppFormatMode mode) const override {
-    return CLI::detail::find_and_replace(CLI::Formatter::make_help(app, name, mode), "\n\n\n",
-                                         "\n\n");
-  }
-  std::string make_option_opts(const CLI::Option* option) const override {
-    return option->get_type_name().empty() ? "" : " " + option->get_type_name();
-  }
-};
+// Word processors turn "--" into one of these.
+bool starts_with_typeset_dash(std::string_view word) {
+  return word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212");
+}
 
 }  // namespace
 
-class CommandLine::Parser {
- public:
-  Parser(ProgramNames names, std::string introduction)
-      : names_(std::move(names)), app_(std::move(introduction)) {
-    app_.set_help_flag();
-    app_.formatter(std::make_shared<HelpFormatter>());
-  }
-
-  void add(const std::string& names, const std::string& value_name, const std::string& help,
-           std::function<void(const std::string&)> apply, const std::string& refusal = "") {
-    CLI::Option* option = value_name.empty() ? app_.add_flag(names, help)
-                                             : app_.add_option(names, CLI::callback_t(), help);
-    option->type_name(value_name)->take_all()->group(refusal.empty() ? heading : "");
-    entries_[option] = {split_commas(names), !value_name.empty(), own, std::move(apply), refusal};
-  }
-
-  std::optional<std::vector<std::string>> parse(std::span<const char* const> argv) {
-    bool help = false;
-    bool version = false;
-    heading = "Help";
-    own = false;
-    add("-h,--help,--usage", "", "print this help", [&help](const auto&) { help = true; });
-    add("--version", "", "print the version", [&version](const auto&) { version = true; });
-
-    std::vector<std::string> arguments = spell_out(argv.subspan(argv.empty() ? 0 : 1));
-    std::ranges::reverse(arguments);  // CLI11 takes them from the back
-    try {
-      app_.parse(arguments);
-    } catch (const CLI::ParseError& error) {
-      throw InputError(error.what());
-    }
-    apply_in_order();
-    if (!help && !version) return positionals_;
-    OutputFile out("");
-    out.write(help ? app_.help() : version_text(argv.front()));
-    out.commit();
-    return std::nullopt;
-  }
-
-  std::string heading = "Options";
-  bool own = false;
-
- private:
-  [[nodiscard]] std::string version_text(const char* called_as) const {
-    if (names_.compat.empty() || std::filesystem::path(called_as).filename() != names_.compat) {
-      return names_.own + " " GPUALIGN_VERSION "\n";
-    }
-    // Pipelines take what follows the word "version", so the second line does without it.
-    return names_.compat_version + " version 1.3.1\nThis is " + names_.own +
-           " " GPUALIGN_VERSION ", standing in for Bowtie\n";
-  }
-
-  // The option that `name` spells or, if it is a long one, abbreviates.
-  [[nodiscard]] Use resolve(const std::string& name) const {
-    std::vector<Use> matches;
-    for (const auto& [option, entry] : entries_) {
-      if (std::ranges::count(entry.names, name) > 0) return {&entry, name};
-      const auto match = std::ranges::find_if(
-          entry.names, [&name](const std::string& full) { return full.starts_with(name); });
-      if (name.size() > 2 && match != entry.names.end()) matches.push_back({&entry, *match});
-    }
-    if (matches.empty()) throw InputError("unknown option " + name + "; --help lists the options");
-    const auto is_own = [](const Use& use) { return use.entry->own; };
-    if (!std::ranges::all_of(matches, is_own)) std::erase_if(matches, is_own);
-    if (matches.size() == 1) return matches.front();
-    std::ranges::sort(matches, {}, &Use::name);
-    throw InputError("option " + name + " is ambiguous: it could be " +
-                     CLI::detail::join(
-                         matches, [](const Use& use) { return use.name; }, ", "));
-  }
-
-  // CLI11 knows no abbreviations, and splits a positional such as [a,b]. So it gets only the
-  // options, each in full and apart from its value.
-  std::vector<std::string> spell_out(std::span<const char* const> arguments) {
-    std::vector<std::string> options;
-    std::size_t next = 0;
-    // True if the option takes a value.
-    const auto add_use = [&](const std::string& name, const std::optional<std::string>& attached) {
-      const Use use = resolve(name);
-      if (!use.entry->refusal.empty()) {
-        throw InputError(use.name + " is not supported: " + use.entry->refusal);
-      }
-      used_names_.push_back(use.name);
-      options.push_back(use.name);
-      if (!use.entry->takes_value) return false;
-      if (!attached && next == arguments.size()) throw InputError(use.name + " needs a value");
-      options.push_back(attached ? *attached : arguments[next++]);
-      return true;
-    };
-    while (next < arguments.size()) {
-      const std::string word = arguments[next++];
-      if (word == "--") {
-        while (next < arguments.size()) positionals_.emplace_back(arguments[next++]);
-      } else if (word.size() < 2 || word[0] != '-') {
-        positionals_.push_back(word);
-      } else if (word[1] != '-') {
-        for (std::size_t i = 1; i < word.size(); ++i) {
-          const auto rest = i + 1 < word.size() ? std::optional(word.substr(i + 1)) : std::nullopt;
-          if (add_use({'-', word[i]}, rest)) break;
-        }
-      } else if (const std::size_t equals = word.find('='); equals == std::string::npos) {
-        add_use(word, std::nullopt);
-      } else if (!add_use(word.substr(0, equals), word.substr(equals + 1))) {
-        throw InputError(options.back() + " takes no value");
-      }
-    }
-    return options;
-  }
-
-  void apply_in_order() const {
-    std::map<const CLI::Option*, std::size_t> uses;
-    for (std::size_t i = 0; i < used_names_.size(); ++i) {
-      const CLI::Option* option = app_.parse_order().at(i);
-      try {
-        entries_.at(option).apply(option->results().at(uses[option]++));
-      } catch (const InputError& error) {
-        throw InputError(used_names_[i] + ": " + error.what());
-      }
-    }
-  }
-
-  ProgramNames names_;
-  CLI::App app_;
-  std::map<const CLI::Option*, Entry> entries_;
-  std::vector<std::string> used_names_;  // in the order given
-  std::vector<std::string> positionals_;
-};
-
 CommandLine::CommandLine(ProgramNames names, std::string introduction)
-    : parser_(std::make_unique<Parser>(std::move(names), std::move(introduction))) {}
-
-CommandLine::~CommandLine() = default;
-
-void CommandLine::group(std::string heading) {
-  parser_->heading = std::move(heading);
-}
-
-void CommandLine::own_options_follow() {
-  parser_->own = true;
-}
+    : names_(std::move(names)), introduction_(std::move(introduction)) {}
 
 void CommandLine::option(const std::string& names, const std::string& value_name,
                          const std::string& help, std::function<void(const std::string&)> apply) {
-  parser_->add(names, value_name, help, std::move(apply));
+  options_.push_back(
+      {split_commas(names), value_name, help, heading_, generation_, std::move(apply)});
 }
 
 void CommandLine::flag(const std::string& names, const std::string& help,
                        std::function<void()> apply) {
-  parser_->add(names, "", help, [apply = std::move(apply)](const std::string&) { apply(); });
+  option(names, "", help, [apply = std::move(apply)](const std::string&) { apply(); });
 }
 
 void CommandLine::text(const std::string& names, const std::string& value_name, std::string& target,
@@ -208,15 +50,170 @@ void CommandLine::text(const std::string& names, const std::string& value_name, 
 
 void CommandLine::ignored(const std::string& names, const std::string& value_name,
                           const std::string& help) {
-  parser_->add(names, value_name, help, [](const std::string&) {});
+  option(names, value_name, help, [](const std::string&) {});
 }
 
 void CommandLine::refused(const std::string& names, const std::string& reason) {
-  parser_->add(names, "", "", nullptr, reason);
+  options_.push_back({split_commas(names), "", reason, "", generation_, nullptr});
+}
+
+void CommandLine::foreign(const std::string& names, const std::string& reason) {
+  for (const std::string& name : split_commas(names)) foreign_.emplace_back(name, reason);
 }
 
 std::optional<std::vector<std::string>> CommandLine::parse(int argc, const char* const* argv) {
-  return parser_->parse({argv, static_cast<std::size_t>(argc)});
+  std::optional<std::string> answer;
+  group("Help");
+  if (!brief_.empty()) flag("--help-all", "list every option", [&] { answer = help_text(true); });
+  generation_ = 0;
+  flag("-h,--help", "print this help", [&] { answer = help_text(brief_.empty()); });
+  flag("--version", "print the version", [&] { answer = version_text(argv[0]); });
+  group("");
+  flag("--usage", "", [&] { answer = help_text(true); });
+
+  words_.assign(argv, argv + argc);
+  std::vector<std::string> plain_words = apply_options();
+  if (!answer) return plain_words;
+  OutputFile out("");
+  out.write(*answer);
+  out.commit();
+  return std::nullopt;
+}
+
+std::vector<std::string> CommandLine::apply_options() {
+  std::string letters = "-:";  // plain words come in their place, and getopt prints nothing
+  std::vector<::option> long_options;
+  std::vector<std::pair<const Option*, const std::string*>> by_code(kFirstLongCode);
+  for (const Option& option : options_) {
+    const bool takes_value = !option.value_name.empty();
+    for (const std::string& name : option.names) {
+      if (is_long(name)) {
+        long_options.push_back(
+            {name.c_str() + 2, takes_value, nullptr, static_cast<int>(by_code.size())});
+        by_code.emplace_back(&option, &name);
+      } else {
+        letters += name.substr(1) + (takes_value ? ":" : "");
+        by_code[name[1]] = {&option, &name};
+      }
+    }
+  }
+  long_options.push_back({});
+
+  std::vector<std::string> words = words_, plain_words;
+  std::vector<char*> argv;
+  argv.reserve(words.size());
+  for (std::string& word : words) argv.push_back(word.data());
+  uses_.assign(words.size(), nullptr);
+  optind = 0;
+  for (int at = 1;; at = optind) {
+    const int code = getopt_long(static_cast<int>(argv.size()), argv.data(), letters.c_str(),
+                                 long_options.data(), nullptr);
+    if (code == -1) break;
+    std::string& word = words[at];
+    if (code == kPlainWord) {
+      if (starts_with_typeset_dash(word))
+        throw InputError("'" + word + "' starts with a typeset dash; type it again with - or --");
+      plain_words.push_back(word);
+    } else if (code == ':') {
+      throw InputError(*by_code[optopt].second + " needs a value");
+    } else if (code == '?' && optopt >= kFirstLongCode && by_code[optopt].first->apply) {
+      throw InputError(*by_code[optopt].second + " takes no value");
+    } else if (code == '?' && optopt == 0) {  // getopt does not know which of several options wins
+      const std::size_t length = std::min(word.find('='), word.size());
+      argv[at] = word.replace(0, length, spell_out(word.substr(0, length))).data();
+      optind = at;
+    } else if (code == '?' && optopt < kFirstLongCode) {
+      refuse_unknown({'-', static_cast<char>(optopt)}, word);
+    } else {
+      const auto [option, name] = by_code[code == '?' ? optopt : code];
+      if (!option->apply)
+        throw InputError(*name + " is not supported: " + option->help + dash_advice(word));
+      uses_[at] = option;
+      try {
+        option->apply(option->value_name.empty() ? "" : optarg);
+      } catch (const InputError& error) {
+        throw InputError(*name + ": " + error.what() + dash_advice(word));
+      }
+    }
+  }
+  plain_words.insert(plain_words.end(), words.begin() + std::min<std::size_t>(optind, words.size()),
+                     words.end());
+  return plain_words;
+}
+
+std::string CommandLine::spell_out(const std::string& abbreviation) const {
+  std::vector<std::string> matches;
+  unsigned oldest = std::numeric_limits<unsigned>::max();
+  for (const Option& option : options_) {
+    const auto match = std::ranges::find_if(
+        option.names, [&](const auto& name) { return name.starts_with(abbreviation); });
+    if (match == option.names.end() || option.generation > oldest || abbreviation == "--") continue;
+    if (std::exchange(oldest, option.generation) > option.generation) matches.clear();
+    matches.push_back(*match);
+  }
+  if (matches.empty()) refuse_unknown(abbreviation, abbreviation);
+  if (matches.size() == 1) return matches.front();
+  std::ranges::sort(matches);
+  throw InputError(fmt::format("option {} is ambiguous: it could be {}", abbreviation,
+                               fmt::join(matches, ", ")));
+}
+
+void CommandLine::refuse_unknown(const std::string& name, const std::string& word) const {
+  const auto known = std::ranges::find(foreign_, name, &decltype(foreign_)::value_type::first);
+  const std::string list = brief_.empty() ? "--help" : "--help-all";
+  throw InputError("unknown option " + name + dash_advice(word) + "; " +
+                   (known == foreign_.end() ? list + " lists the options" : known->second));
+}
+
+std::string CommandLine::dash_advice(const std::string& word) const {
+  const bool known = std::ranges::any_of(options_, [&](const Option& option) {
+    return std::ranges::count(option.names, "-" + word) > 0;
+  });
+  return known ? " (-" + word + " has two dashes)" : "";
+}
+
+std::string CommandLine::flag_before(const std::string& word) const {
+  for (std::size_t at = 2; at < words_.size(); ++at) {
+    const Option* const before = uses_[at - 1];
+    if (words_[at] == word && before != nullptr && before->value_name.empty())
+      return words_[at - 1];
+  }
+  return "";
+}
+
+std::string CommandLine::as_typed(const std::string& left_out) const {
+  std::vector<std::string_view> kept;
+  for (std::size_t at = 0; at < words_.size(); ++at) {
+    if (uses_[at] == nullptr || uses_[at]->names.back() != left_out) kept.emplace_back(words_[at]);
+  }
+  return fmt::to_string(fmt::join(kept, " "));
+}
+
+// help2man makes the man pages from this layout.
+std::string CommandLine::help_text(bool whole) const {
+  std::vector<std::pair<std::string, std::string>> groups;
+  for (const Option& option : options_) {
+    const bool listed =
+        whole || option.heading == "Help" || std::ranges::count(brief_, option.names.front()) > 0;
+    if (!listed || option.heading.empty()) continue;
+    auto group = std::ranges::find(groups, option.heading, &decltype(groups)::value_type::first);
+    if (group == groups.end()) group = groups.emplace(group, option.heading, "");
+    const std::string usage =
+        fmt::format("{} {}", fmt::join(option.names, ", "), option.value_name);
+    group->second += fmt::format("  {:<24} {}\n", usage + " ", option.help);
+  }
+  std::string text = introduction_ + "\n";
+  for (const auto& [heading, lines] : groups) text += fmt::format("\n{}:\n{}", heading, lines);
+  return text;
+}
+
+std::string CommandLine::version_text(const char* called_as) const {
+  if (names_.compat.empty() || std::filesystem::path(called_as).filename() != names_.compat) {
+    return names_.own + " " GPUALIGN_VERSION "\n";
+  }
+  // Pipelines take what follows the word "version", so the second line does without it.
+  return fmt::format("{} version 1.3.1\nThis is {} " GPUALIGN_VERSION ", standing in for Bowtie\n",
+                     names_.compat_version, names_.own);
 }
 
 }  // namespace gpualign

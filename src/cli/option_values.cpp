@@ -3,6 +3,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include "gpualign/command_line.hpp"
 #include "gpualign/error.hpp"
@@ -92,6 +93,24 @@ std::vector<std::string> split_commas(std::string_view list) {
     if (const auto entry = take_until(list, ','); !entry.empty()) entries.emplace_back(entry);
   }
   return entries;
+}
+
+std::vector<std::string> split_file_list(std::string_view list) {
+  constexpr std::size_t kMostParts = 8;
+  const auto is_file = [](const std::string& path) {
+    std::error_code absent;
+    return std::filesystem::exists(path, absent) && !std::filesystem::is_directory(path, absent);
+  };
+  const std::vector<std::string> parts = split_commas(list);
+  std::vector<std::string> files;
+  for (std::size_t first = 0, last = 0; first < parts.size(); first = ++last) {
+    std::string name = parts[first];
+    while (!is_file(name) && ++last < std::min(first + kMostParts, parts.size()))
+      name += "," + parts[last];
+    if (!is_file(name)) name = parts[last = first];
+    files.push_back(name);
+  }
+  return files;
 }
 
 void CommandLine::device_options(DeviceOptions& target) {

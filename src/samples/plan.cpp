@@ -17,17 +17,6 @@ const char* suffix_of(OutputFormat format) {
   return format == OutputFormat::kSam ? "sam" : "bam";
 }
 
-// So that a job gives the same files, @PG and all, whether or not it was resumed.
-std::string without_resume(std::string command_line) {
-  constexpr std::string_view kOption = " --resume ";
-  command_line += ' ';
-  for (std::size_t at = 0; (at = command_line.find(kOption, at)) != std::string::npos;) {
-    command_line.erase(at, kOption.size() - 1);
-  }
-  command_line.pop_back();
-  return command_line;
-}
-
 Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry entry) {
   Sample sample{std::move(entry.name), shared};
   AlignOptions& options = sample.options;
@@ -39,7 +28,6 @@ Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry 
   options.input.reads = std::move(entry.reads);
   options.input.mates = std::move(entry.mates);
   options.output.path = layout.file(sample.name, suffix_of(options.output.format));
-  options.output.command_line = without_resume(options.output.command_line);
   const auto place = [&](const std::string& option, std::string& path) {
     if (path.empty() || path == kDiscarded) return;
     if (path.find('/') != std::string::npos) {

@@ -15,7 +15,7 @@ MANUAL = (ROOT / "docs" / "options.md").read_text()
 
 
 def options_listed_in(help_text):
-    starts = re.findall(r"^ {1,2}(-\S+)", help_text, re.MULTILINE)
+    starts = re.findall(r"^ {1,2}(-\S+(?: -\S+)*)", help_text, re.MULTILINE)
     return set(OPTION.findall(" ".join(starts)))
 
 
@@ -38,6 +38,11 @@ class Console(ProjectTest):
         for program in ("gpualign", "gpualign-build", "gpualign-inspect", "gpualign-compare"):
             text = run_checked([find_program(program), "--help"]).decode()
             self.assertIn(f"\n  {program} ", text[: text.index("Usage:")])
+
+    def test_help_is_short_and_points_to_the_full_list(self):
+        text = run_checked([find_program("gpualign"), "--help"]).decode()
+        self.assertLess(text.count("\n"), 60)
+        self.assertIn("--help-all", text)
 
     def test_program_line_names_gpualign(self):
         header = run_checked([COMPAT / "bowtie", "-S", self.folder / "genome", "/dev/null"])
@@ -91,7 +96,7 @@ class Console(ProjectTest):
 
     def test_every_option_of_bowties_and_of_ours_is_documented(self):
         bowties = options_listed_in(self.run_bowtie("--usage").files["stdout"].decode())
-        ours = options_listed_in(self.run_ours("--help").files["stdout"].decode())
+        ours = options_listed_in(self.run_ours("--help-all").files["stdout"].decode())
         self.assertGreater(len(bowties), 70)
         self.assertEqual(bowties - ours, {"-Q", "--quals", "--Q1", "--Q2"})
         man_page = (ROOT / "docs" / "man" / "gpualign.1").read_text().replace("\\-", "-")

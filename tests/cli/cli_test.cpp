@@ -93,12 +93,27 @@ TEST(AlignCommand, ReadsItsOwnOptions) {
   EXPECT_EQ(command("--list-devices").action, AlignCommand::Action::kListDevices);
 }
 
+TEST(AlignCommand, ResumeLeavesNoTraceInTheProgramLine) {
+  for (const std::string resume : {"--resume", "--resum", "--res"}) {
+    EXPECT_EQ(
+        command("i --samples s " + resume + " --out-dir --resume").options.output.command_line,
+        "gpualign i --samples s --out-dir --resume");
+  }
+}
+
 TEST(AlignCommand, WarnsOfLikelyMistakes) {
   EXPECT_THAT(command("i r o.sam").warnings, ElementsAre(HasSubstr("add -S")));
   EXPECT_THAT(command("i r -S o.cram").warnings, ElementsAre(HasSubstr("not be CRAM")));
   EXPECT_THAT(command("i r -S --suppress 1").warnings, ElementsAre(HasSubstr("--suppress")));
   EXPECT_THAT(command("i r -F 20,1 -5 1").warnings, ElementsAre(HasSubstr("-5 and -3")));
   EXPECT_THAT(command("i -1 a -2 b -I 300").warnings, ElementsAre(HasSubstr("-I is above -X")));
+  EXPECT_THAT(command("i r -a TGGAATTC").warnings, ElementsAre(HasSubstr("-a takes no value")));
+  EXPECT_THAT(command("i r -q 20").warnings, ElementsAre(HasSubstr("-q takes no value")));
+  EXPECT_THAT(command("i -c ACGT GGCC").warnings, ElementsAre(HasSubstr("with commas")));
+  EXPECT_THAT(command("i -1 a -2 a").warnings, ElementsAre(HasSubstr("the same file")));
+  EXPECT_THAT(command("i r -S --sam-RG liver").warnings, ElementsAre(HasSubstr("TAG:VALUE")));
+  EXPECT_THAT(command("i r -S --sam-RG SM:a").warnings, ElementsAre(HasSubstr("without an ID")));
+  EXPECT_THAT(command("i r -S --sam-RG ID:a\\tSM:b").warnings, ElementsAre(HasSubstr("once for")));
   EXPECT_THAT(command("i r -S o.sam -v 3 --strata -a").warnings, ElementsAre());
 }
 
@@ -108,6 +123,14 @@ TEST(AlignCommand, RefusalsNameTheCause) {
       {"-x i", "no reads"},
       {"i r o extra", "'extra'"},
       {"i r --local", "unknown option --local"},
+      {"i r --very-sensitive", "Bowtie 2's"},
+      {"i r -N 1", "Bowtie 2's"},
+      {"i r --un-conc-gz=u", "Bowtie 2's"},
+      {"i r -best", "--best has two dashes"},
+      {"i r \u2013best", "typeset dash"},
+      {"i -t 8 r o", "-t takes no value"},
+      {"i r o.bam --sam-RG liver", "TAG:VALUE"},
+      {"i r --standard-sam --sam-RG SM=liver", "TAG:VALUE"},
       {"i r -7", "unknown option -7"},
       {"i r --phred", "--phred33-quals, --phred64-quals"},
       {"i r --best=1", "--best takes no value"},

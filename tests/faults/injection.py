@@ -13,7 +13,7 @@ EARLIER = b"an earlier result\n"
 
 # Starting a GPU takes a third of a second, so there only so many calls of a sweep are tried.
 MOST_RUNS = int(os.environ.get("GPUALIGN_FAULT_RUNS", 10**9 if DEVICE == "cpu" else 5))
-# CLI11 makes most of a run's allocations, to build its table of options before any file is open.
+# The table of options takes most of a run's allocations, before any file is open.
 MOST_OPTION_TABLE_RUNS = int(os.environ.get("GPUALIGN_FAULT_RUNS", min(MOST_RUNS, 50)))
 
 needs_injector = unittest.skipUnless(INJECTOR, "injector.cpp is not built")
