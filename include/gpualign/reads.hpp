@@ -62,6 +62,9 @@ class ReadBatch {
  public:
   [[nodiscard]] std::size_t size() const { return content_.fields[0].size(); }
 
+  // Of the first, counting reads or pairs over all files, skipped ones too.
+  [[nodiscard]] std::uint64_t first_number() const { return content_.first_number; }
+
   // These two need a parsed batch.
   [[nodiscard]] bool is_pair(std::size_t i) const {
     return !content_.fields[1].empty() && content_.fields[1][i].name.size != 0;
@@ -106,8 +109,10 @@ class ReadSource {
   // From 0 to 1; unknown for pipes. Any thread.
   [[nodiscard]] std::optional<double> progress() const;
 
-  // Complete once every batch is parsed.
+  // These are for when every batch is parsed. An alert says that input may be missing.
   [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] std::vector<std::string> alerts() const;
+  [[nodiscard]] bool mates_differ() const;
 
  private:
   class State;

@@ -19,7 +19,7 @@ namespace gpualign {
 // "# warning: <sentence>". Pipelines take a line that does not start with # for trouble.
 [[nodiscard]] std::string warning_line(std::string_view sentence);
 
-// The result's own warnings and those that its counts call for. Empty with --quiet.
+// The result's own warnings and those that its counts call for. With --quiet, only its alerts.
 [[nodiscard]] std::string warnings_text(const RunResult& result, const AlignOptions& options);
 
 // Bowtie's lines for -t. The caller checks `print_times`.

@@ -54,7 +54,8 @@ struct RunResult {
   ReadCounts counts;
   StageSeconds stages;
   std::uint64_t output_bytes = 0;
-  std::vector<std::string> warnings;        // each a sentence, without a prefix or a line end
+  std::vector<std::string> warnings;  // each a sentence, without a prefix or a line end
+  std::vector<std::string> alerts;    // warnings that input may be missing: --quiet keeps these
   std::uint64_t reads_finished_on_cpu = 0;  // because the GPU had too little memory for them
 
   void add_figures(const RunResult& other) {

@@ -1,6 +1,7 @@
 #include "compare/sam_lines.hpp"
 
 #include <fcntl.h>
+#include <htslib/hts_endian.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@ namespace gpualign::compare {
 namespace {
 
 constexpr int kMandatoryFields = 11;
+constexpr std::size_t kMostRecordBytes = 16 << 20;
 constexpr int kEndOfFile = -1;  // as htslib reports it; lower values are faults
 
 bool is_header_line(std::string_view line) {
@@ -42,9 +44,7 @@ SamLines::SamLines(const std::string& path) : label_(input_label(path)) {
   }
   const int first_byte = bgzf_peek(file_.get());
   if (first_byte < 0) first_byte == kEndOfFile ? refuse("the file is empty") : refuse_damage();
-  const std::string_view first_block(static_cast<const char*>(file_->uncompressed_block),
-                                     file_->block_length);
-  first_block.starts_with("BAM\1") ? read_bam_header() : read_text_header();
+  inflated().starts_with("BAM\1") ? read_bam_header() : read_text_header();
 }
 
 std::optional<std::string_view> SamLines::next() {
@@ -90,12 +90,39 @@ void SamLines::add_header_line(std::string_view line) {
   if (!line.starts_with("@PG\t")) header_.emplace_back(line);
 }
 
+// What is left of the current block; empty at the end of the file.
+std::string_view SamLines::inflated() {
+  const int first_byte = bgzf_peek(file_.get());
+  if (first_byte < kEndOfFile || file_->errcode != 0) refuse_damage();
+  if (first_byte == kEndOfFile) return {};
+  const auto* block = static_cast<const char*>(file_->uncompressed_block);
+  return {block + file_->block_offset, block + file_->block_length};
+}
+
+void SamLines::check_size(std::size_t bytes) const {
+  if (bytes <= kMostRecordBytes) return;
+  refuse("record " + std::to_string(records_ + 1) + " is longer than the limit of 16 MiB");
+}
+
+// bgzf_getline would hold a line of any length.
+bool SamLines::read_text_line() {
+  line_.l = 0;
+  for (std::string_view text; !line_.view().ends_with('\n') && !(text = inflated()).empty();) {
+    const std::size_t count = std::min(text.find('\n'), text.size() - 1) + 1;
+    check_size(line_.l + count);
+    if (ks_expand(&line_, count) != 0) throw std::bad_alloc();
+    if (bgzf_read(file_.get(), line_.s + line_.l, count) < 0) refuse_damage();
+    line_.l += count;
+  }
+  if (line_.l == 0) return false;
+  for (const char end : {'\n', '\r'}) line_.l -= line_.view().ends_with(end) ? 1 : 0;
+  return true;
+}
+
 bool SamLines::read_line() {
-  if (!bam_header_) {
-    const int status = bgzf_getline(file_.get(), '\n', &line_);
-    // After a fault it still gives the part of the line that it has.
-    if (status < kEndOfFile || file_->errcode != 0) refuse_damage();
-    return status != kEndOfFile;
+  if (!bam_header_) return read_text_line();
+  if (const std::string_view start = inflated(); start.size() >= sizeof(std::uint32_t)) {
+    check_size(le_to_u32(reinterpret_cast<const std::uint8_t*>(start.data())));
   }
   const int status = bam_read1(file_.get(), bam_record_.get());
   if (status == kEndOfFile && file_->errcode == 0) return false;

@@ -46,6 +46,9 @@ class SamLines {
   void read_bam_header();
   void read_text_header();
   void add_header_line(std::string_view line);
+  std::string_view inflated();
+  void check_size(std::size_t bytes) const;
+  bool read_text_line();
   bool read_line();
   [[noreturn]] void refuse_damage() const;
   [[noreturn]] void refuse(const std::string& cause) const;

@@ -14,12 +14,16 @@
 namespace gpualign {
 namespace {
 
+using output::holds_reads;
 using output::kRecordStream;
 
 // The header is compressed in parts of this size, in parallel.
 constexpr std::size_t kHeaderPartBytes = 16 * BGZF_BLOCK_SIZE;
 
-// With no bytes, this makes the block that marks the end of a file.
+// Readers look for these very bytes, which compressing nothing does not give at every level.
+constexpr std::string_view kEndBlock(
+    "\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0", 28);
+
 void append_bgzf_block(ByteBuffer& out, std::string_view plain, int level) {
   std::size_t size = BGZF_MAX_BLOCK_SIZE;
   char* const block = out.room(size);
@@ -59,6 +63,7 @@ struct AlignmentOutput::State {
   alignas(64) std::array<std::optional<OutputFile>, OutputPiece::kStreams> files;
   std::uint64_t bytes_written = 0;
   output::NameNotes name_notes = 0;
+  std::vector<std::string> emptied;  // side files
 
   OutputFile& file(std::size_t stream) {
     if (!files[stream]) files[stream].emplace(paths[stream]);
@@ -158,8 +163,6 @@ void AlignmentOutput::write(const OutputPiece& piece) {
 
 void AlignmentOutput::commit() {
   State& state = *state_;
-  ByteBuffer end_marker;
-  append_bgzf_block(end_marker, "", state.compression_level);
   std::vector<OutputFile*> finished;
   for (std::size_t stream = OutputPiece::kStreams; stream-- > 0;) {
     // An earlier run's side file must not pass for this one's.
@@ -167,7 +170,9 @@ void AlignmentOutput::commit() {
     if (!state.files[stream] && !std::filesystem::is_regular_file(state.paths[stream], ignored)) {
       continue;
     }
-    if (state.compressed[stream]) state.write(stream, end_marker.view());
+    if (!state.files[stream] && holds_reads(state.paths[stream]))
+      state.emptied.push_back(state.paths[stream]);
+    if (state.compressed[stream]) state.write(stream, kEndBlock);
     finished.push_back(&state.file(stream));
     finished.back()->finish();
   }
@@ -179,7 +184,11 @@ std::uint64_t AlignmentOutput::bytes_written() const {
 }
 
 std::vector<std::string> AlignmentOutput::warnings() const {
-  return output::name_warnings(state_->name_notes);
+  std::vector<std::string> warnings = output::name_warnings(state_->name_notes);
+  for (const std::string& path : state_->emptied) {
+    warnings.push_back("the side file " + path + " gets no reads, so those that it held are gone");
+  }
+  return warnings;
 }
 
 }  // namespace gpualign

@@ -1,5 +1,7 @@
 #include "output/names.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -60,6 +62,15 @@ std::vector<std::string> name_warnings(NameNotes notes) {
   if (notes & kReferenceNameChanged) {
     warnings.emplace_back("some reference names are not valid in SAM, and were changed to fit");
   }
+  if (notes & kReferenceNameAfterBlank) {
+    warnings.emplace_back(
+        "some references have a blank after their '>', so their names are cut to nothing; add "
+        "--fullref, or remove the blanks and build the index again");
+  } else if (notes & kReferenceNameRepeated) {
+    warnings.emplace_back(
+        "some references share a name, so their alignments cannot be told apart and samtools "
+        "refuses the SAM; add --fullref if they differ after a blank, or rename them");
+  }
   if (notes & kReadNameChanged) {
     warnings.emplace_back("some read names hold bytes that SAM forbids; these were written as _");
   }
@@ -111,13 +122,21 @@ ReferenceNames ReferenceNames::of(std::span<const Reference> references,
   for (std::size_t number = 0; number < references.size(); ++number) {
     const std::string_view whole = references[number].name;
     name = options.full_reference_names ? whole : first_word(whole);
+    if (name.empty() && !whole.empty()) names.notes_ |= kReferenceNameAfterBlank;
     if (options.format != OutputFormat::kNative &&
         mend_reference_name(name, number, options.standard_sam)) {
       names.notes_ |= kReferenceNameChanged;
     }
     names.add(name);
   }
-  if (options.format == OutputFormat::kBam || options.standard_sam) names.check_distinct();
+  const std::optional<std::size_t> repeat = names.first_repeat();
+  if (repeat && (options.format == OutputFormat::kBam || options.standard_sam)) {
+    throw InputError(
+        fmt::format("sequence {} of the index repeats the name '{}'; BAM and --standard-sam need "
+                    "distinct names (--fullref keeps them whole)",
+                    *repeat + 1, names[*repeat]));
+  }
+  if (repeat) names.notes_ |= kReferenceNameRepeated;
   return names;
 }
 
@@ -132,7 +151,7 @@ void ReferenceNames::add(std::string_view name) {
   starts_.push_back(bytes_.size());
 }
 
-void ReferenceNames::check_distinct() const {
+std::optional<std::size_t> ReferenceNames::first_repeat() const {
   // Open addressing: std::unordered_set would allocate for each of a million names.
   const std::size_t count = starts_.size() - 1;
   std::vector<std::size_t> slots(std::bit_ceil(2 * count), count);
@@ -140,11 +159,9 @@ void ReferenceNames::check_distinct() const {
     const std::string_view name = (*this)[number];
     std::size_t slot = std::hash<std::string_view>()(name) % slots.size();
     while (slots[slot] != count && (*this)[slots[slot]] != name) slot = (slot + 1) % slots.size();
-    if (std::exchange(slots[slot], number) == count) continue;
-    throw InputError("sequence " + std::to_string(number + 1) + " of the index repeats the name '" +
-                     std::string(name) +
-                     "'; BAM and --standard-sam need distinct names (--fullref keeps them whole)");
+    if (std::exchange(slots[slot], number) != count) return number;
   }
+  return std::nullopt;
 }
 
 }  // namespace gpualign::output

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ inline constexpr NameNotes kReadNameChanged = 1;
 inline constexpr NameNotes kReadNameCut = 2;
 inline constexpr NameNotes kReadNameTooLong = 4;
 inline constexpr NameNotes kReferenceNameChanged = 8;
+inline constexpr NameNotes kReferenceNameRepeated = 16;
+inline constexpr NameNotes kReferenceNameAfterBlank = 32;
 
 [[nodiscard]] std::vector<std::string> name_warnings(NameNotes notes);
 
@@ -61,7 +64,7 @@ class ReferenceNames {
  private:
   explicit ReferenceNames(std::size_t count);
   void add(std::string_view name);
-  void check_distinct() const;
+  [[nodiscard]] std::optional<std::size_t> first_repeat() const;
 
   ByteBuffer bytes_;
   std::vector<std::size_t> starts_{0};

@@ -41,7 +41,9 @@ class NativeFormatter final : public Formatter {
         offset_base_(static_cast<std::uint32_t>(options.offset_base)),
         suppressed_(options.suppressed_columns) {}
 
-  void add_header(RecordSink /*sink*/, std::span<const Reference> /*references*/) const override {}
+  void add_header(RecordSink sink, std::span<const Reference> /*references*/) const override {
+    sink.notes |= references_.notes();
+  }
 
   void add_single(RecordSink sink, PlacedRead hit, const HitOrdinal& /*ordinal*/) const override {
     const auto& [read, alignment] = hit;

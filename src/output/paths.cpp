@@ -1,6 +1,7 @@
 #include "output/paths.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 
 #include "gpualign/byte_source.hpp"
@@ -35,9 +36,22 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-// A header line, then one with no tab. Alignments have tabs on every line, unless --suppress left
-// one column; only a name could then start with > or @.
-bool holds_sequences(const std::string& path) {
+// As -r and --12 take them: a sequence, perhaps with a count; or a name, bases and qualities.
+bool is_line_of_reads(std::string_view line, std::size_t own_columns) {
+  const std::size_t columns = std::ranges::count(line, '\t') + 1;
+  const std::string_view first = take_until(line, '\t');
+  const std::string_view second = take_until(line, '\t');
+  if (columns == own_columns) return false;
+  if (columns <= 2) return is_bases(first);
+  return (columns == 3 || columns == 5) && is_bases(second) &&
+         take_until(line, '\t').size() == second.size();
+}
+
+}  // namespace
+
+bool output::holds_reads(const std::string& path, std::size_t own_columns) {
+  std::error_code absent;
+  if (!fs::is_regular_file(replaced_file(path), absent)) return false;
   std::string start(kSniffedBytes, '\0');
   try {
     start.resize(open_byte_source(path == "-" ? "./-" : path, 1)->read(start));
@@ -46,18 +60,14 @@ bool holds_sequences(const std::string& path) {
   }
   std::string_view text = without_byte_order_mark(start);
   text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
-  const std::string_view header = take_line(text);
+  const std::string_view first = take_line(text);
   const std::string_view next = take_line(text);
-  if (!header.starts_with('>') && !header.starts_with('@')) return false;
-  return (next.empty() ? header : next).find('\t') == std::string_view::npos;
+  if (!first.starts_with('>') && !first.starts_with('@'))
+    return is_line_of_reads(first, own_columns);
+  // A header line, then one with no tab. Alignments have tabs on every line, unless --suppress
+  // left one column; only a name could then start with > or @.
+  return (next.empty() ? first : next).find('\t') == std::string_view::npos;
 }
-
-bool would_replace_sequences(const std::string& path) {
-  std::error_code absent;
-  return fs::is_regular_file(replaced_file(path), absent) && holds_sequences(path);
-}
-
-}  // namespace
 
 std::array<std::string, OutputPiece::kStreams> output::stream_paths(const AlignOptions& options) {
   const bool pairs = options.input.may_hold_pairs() && options.input.format != ReadFormat::kTabbed;
@@ -99,13 +109,16 @@ void check_output_paths(const AlignOptions& options, const std::vector<std::stri
   }
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
 
-  if (would_replace_sequences(path)) {
-    throw InputError("the output " + path + " holds FASTA or FASTQ, and will not be replaced; " +
+  const bool native = options.output.format == OutputFormat::kNative;
+  if (output::holds_reads(path,
+                          native ? 8 - std::popcount(options.output.suppressed_columns) : 0)) {
+    throw InputError("the output " + path +
+                     " holds FASTA or FASTQ or other reads, and will not be replaced; " +
                      "the reads come before the output, and several are joined by commas");
   }
-  if (would_replace_sequences(options.stats_path)) {
+  if (output::holds_reads(options.stats_path)) {
     throw InputError("--stats " + options.stats_path +
-                     " holds FASTA or FASTQ, and will not be replaced");
+                     " holds FASTA or FASTQ or other reads, and will not be replaced");
   }
 }
 

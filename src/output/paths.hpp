@@ -20,4 +20,8 @@ inline constexpr std::size_t kOverLimitStream = 5;
 [[nodiscard]] std::array<std::string, OutputPiece::kStreams> stream_paths(
     const AlignOptions& options);
 
+// Whether the regular file that an output of this name would replace holds reads. Lines of
+// `own_columns` fields are taken for an earlier output's.
+[[nodiscard]] bool holds_reads(const std::string& path, std::size_t own_columns = 0);
+
 }  // namespace gpualign::output

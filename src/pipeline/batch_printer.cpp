@@ -29,6 +29,7 @@ void BatchPrinter::print(std::uint64_t batch_number, ReadSpan reads, const Searc
     subject_.mates[0] = reads.batch->read(reads.first + i);
     if (subject_.paired) subject_.mates[1] = reads.batch->read(reads.first + i, 1);
     const ReadFate fate = print_read(outcomes[i], results, deferred);
+    if (fate == ReadFate::kUnaligned) diagnosis_.note_unaligned(*reads.batch, reads.first + i);
     output_.end_read(piece_, subject_.mates[0], subject_.paired ? &subject_.mates[1] : nullptr,
                      fate);
     flush_if_full();

@@ -6,6 +6,7 @@
 
 #include "gpualign/pipeline.hpp"
 #include "pipeline/deferred_rows.hpp"
+#include "pipeline/diagnosis.hpp"
 #include "pipeline/ordered_writer.hpp"
 
 namespace gpualign {
@@ -14,8 +15,8 @@ namespace gpualign {
 class BatchPrinter {
  public:
   BatchPrinter(const Aligner& aligner, const search::SearchPlan& plan,
-               const AlignmentOutput& output, OrderedWriter& writer)
-      : aligner_(aligner), plan_(plan), output_(output), writer_(writer) {}
+               const AlignmentOutput& output, OrderedWriter& writer, Diagnosis& diagnosis)
+      : aligner_(aligner), plan_(plan), output_(output), writer_(writer), diagnosis_(diagnosis) {}
 
   // Prints the first reads of `results`, which belong to `reads`. All must be finished.
   void print(std::uint64_t batch_number, ReadSpan reads, const SearchResults& results);
@@ -57,6 +58,7 @@ class BatchPrinter {
   const search::SearchPlan& plan_;
   const AlignmentOutput& output_;
   OrderedWriter& writer_;
+  Diagnosis& diagnosis_;
   OutputPiece piece_;
   std::uint64_t batch_number_ = 0;
   Subject subject_{};

@@ -46,6 +46,7 @@ class Pipeline {
         threads_(options.threads),
         source_(options.input, aligner.batch_reads, options.threads),
         output_(options, aligner.index.references),
+        diagnosis_(options),
         queue_(share_of(aligner.read_ahead_batches)) {}
 
   RunResult run() {
@@ -54,11 +55,16 @@ class Pipeline {
       const StopStages stop{*this};
       write_batches();
     }
-    aligner_.backend.get();  // a bad index is an error even without reads
+    Backend& backend = *aligner_.backend.get();  // a bad index is an error even without reads
+    const auto hint = source_.mates_differ()
+                          ? std::nullopt
+                          : diagnosis_.explain(result_.counts, aligner_.index.references, backend);
     timed(result_.stages.write, [&] { output_.commit(); });
     result_.output_bytes = output_.bytes_written();
     result_.warnings = source_.warnings();
     std::ranges::move(output_.warnings(), std::back_inserter(result_.warnings));
+    if (hint) result_.warnings.push_back(*hint);
+    result_.alerts = source_.alerts();
     return result_;
   }
 
@@ -133,7 +139,7 @@ class Pipeline {
       SearchResults results;
       while (std::unique_ptr<Batch> batch = queue_.next_to_format()) {
         number = batch->number;
-        if (!printer) printer.emplace(aligner_, plan_, output_, writer_);
+        if (!printer) printer.emplace(aligner_, plan_, output_, writer_, diagnosis_);
         format_batch(*batch, results, *printer, tally);
         reads_done_ += batch->reads.size();
         queue_.retire(std::move(batch));
@@ -206,6 +212,7 @@ class Pipeline {
   unsigned threads_;
   ReadSource source_;
   AlignmentOutput output_;
+  Diagnosis diagnosis_;
   BatchQueue queue_;
   OrderedWriter writer_;
   std::atomic<std::uint64_t> reads_done_ = 0;

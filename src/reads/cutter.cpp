@@ -147,7 +147,6 @@ std::optional<std::string_view> Cutter::fastq_qualities(std::string_view sequenc
   };
   std::string_view last = *first;
   while (count < bases) {
-    if (last.empty()) throw mismatch();
     const auto line = take_line();
     if (!line && ended_) throw mismatch();
     if (!line) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "reads/encodings.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -31,9 +32,26 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+// Letters on both sides of a separator would be joined into one read. Blanks may group bases.
+bool has_two_columns_of_letters(std::string_view line) {
+  const auto is_letter = [](unsigned char byte) { return std::isalpha(byte) != 0; };
+  line = {std::ranges::find_if(line, is_letter), line.end()};
+  const std::string_view rest = line.substr(std::min(line.find_first_of("\t,; "), line.size()));
+  if (std::ranges::none_of(rest, is_letter)) return false;
+  return line.find_first_not_of("ACGTUNacgtun \r") != std::string_view::npos;
+}
+
 }  // namespace
 
-BaseDecoder::BaseDecoder(ReadFormat format) {
+bool is_colorspace(std::string_view sequence) {
+  constexpr std::size_t kLeastColors = 10;
+  if (is_bases(sequence.substr(0, 1))) sequence.remove_prefix(1);
+  return sequence.size() >= kLeastColors &&
+         sequence.find_first_not_of("0123.") == std::string_view::npos &&
+         sequence.find_first_not_of('.') != std::string_view::npos;
+}
+
+BaseDecoder::BaseDecoder(ReadFormat format) : format_(format) {
   // Bowtie drops whatever is no letter. These can only be damage, or the start of another record.
   std::fill_n(table_.begin(), ' ', kRefused);
   table_['>'] = table_['@'] = kRefused;
@@ -46,6 +64,10 @@ BaseDecoder::BaseDecoder(ReadFormat format) {
   for (const char base : std::string_view("ACGT")) map_letter(base, base);
   map_letter('U', 'T');
   if (is_fastq(format) || format == ReadFormat::kFasta) table_['.'] = 'N';
+
+  for (const char byte : kGapLetters) is_usual_[byte] = is_base(byte);
+  for (const char byte : std::string_view("ACGTUacgtu \t\r\n")) is_usual_[byte] = true;
+  is_usual_['.'] = is_base('.');
 }
 
 std::size_t BaseDecoder::count(std::string_view text) const {
@@ -53,6 +75,12 @@ std::size_t BaseDecoder::count(std::string_view text) const {
 }
 
 char* BaseDecoder::decode(std::string_view text, char* out) const {
+  if (is_colorspace(text)) throw RecordFault(kColorspaceAdvice);
+  if (format_ == ReadFormat::kRaw && has_two_columns_of_letters(text)) {
+    throw RecordFault("'" + excerpt(text) +
+                      "' has more than one column, and -r takes a bare sequence on each line; cut "
+                      "out that column");
+  }
   char previous = 0;
   for (const char byte : text) {
     if (is_base(byte)) {
@@ -61,10 +89,20 @@ char* BaseDecoder::decode(std::string_view text, char* out) const {
       throw RecordFault("the sequence holds " + describe_byte(byte));
     } else if (is_line_end(previous) && (byte == ';' || byte == '#')) {
       throw RecordFault("a comment line stands in the sequence");
+    } else if (is_line_end(previous) && byte == '+') {
+      throw RecordFault(
+          "a '+' line follows the sequence, as in FASTQ; remove it and the qualities, or start "
+          "each record with '@' and leave out -f");
     }
     previous = byte;
   }
   return out;
+}
+
+char BaseDecoder::first_oddity(std::string_view text) const {
+  const auto odd =
+      std::ranges::find_if(text, [this](unsigned char byte) { return !is_usual_[byte]; });
+  return odd == text.end() ? '\0' : *odd;
 }
 
 QualityDecoder::QualityDecoder(QualityScale scale, bool integers)

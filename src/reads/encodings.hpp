@@ -47,6 +47,12 @@ template <class Accepts>
   return (halves[0] & halves[1]) == ~std::uint64_t{0};
 }
 
+// As SOLiD machines wrote them: a primer base, perhaps, and then digits.
+[[nodiscard]] bool is_colorspace(std::string_view sequence);
+inline constexpr const char* kColorspaceAdvice =
+    "these are SOLiD colorspace reads, which neither gpualign nor Bowtie 1.3 aligns; Bowtie 1.2.3 "
+    "does, with -C";
+
 // Turns a sequence as it was written into A, C, G, T and N.
 class BaseDecoder {
  public:
@@ -64,13 +70,18 @@ class BaseDecoder {
   // Writes at most text.size() bytes and gives their end. Throws RecordFault.
   [[nodiscard]] char* decode(std::string_view text, char* out) const;
 
+  // The first byte that is no letter of the IUPAC code and no white space; 0 if there is none.
+  [[nodiscard]] char first_oddity(std::string_view text) const;
+
  private:
   static constexpr char kDropped = 0;
   static constexpr char kRefused = 1;
 
   [[nodiscard]] char meaning(char byte) const { return table_[static_cast<unsigned char>(byte)]; }
 
+  ReadFormat format_;
   std::array<char, 256> table_{};
+  std::array<bool, 256> is_usual_{};
 };
 
 // Turns qualities as they were written into Phred+33.

@@ -19,15 +19,20 @@ namespace {
 class GeneratedText : public ByteSource {
  public:
   std::size_t read(std::span<char> destination) final {
+    return fill(destination, destination.size());
+  }
+  std::size_t read_some(std::span<char> destination) final { return fill(destination, 1); }
+
+ private:
+  std::size_t fill(std::span<char> destination, std::size_t least) {
     try {
-      while (lines_.size() < destination.size() && generate(lines_)) continue;
+      while (lines_.size() < least && generate(lines_)) continue;
     } catch (const InputError& error) {
       throw InterruptedRead(error.what(), hand_out(destination));
     }
     return hand_out(destination);
   }
 
- private:
   std::size_t hand_out(std::span<char> destination) {
     const std::size_t count = lines_.copy(destination.data(), destination.size());
     lines_.erase(0, count);
@@ -92,6 +97,8 @@ class WindowText final : public GeneratedText {
   }
 
   std::uint64_t stored_bytes_read() const override { return fasta_.stored_bytes_read(); }
+  bool may_stall() const override { return fasta_.may_stall(); }
+  std::vector<std::string> warnings() const override { return fasta_.warnings(); }
 
  private:
   static constexpr int kEnd = -1;

@@ -9,7 +9,12 @@ namespace gpualign::reads {
 
 InputText::InputText(std::unique_ptr<ByteSource> source, bool add_empty_line)
     : source_(std::move(source)), add_empty_line_(add_empty_line) {
-  hold_piece();
+  // Two lines tell the format. No more is waited for: with -u they may be enough.
+  while (!source_.stopped() && held_.size() < kPieceBytes && std::ranges::count(held_, '\n') < 2) {
+    const std::size_t start = held_.size();
+    held_.resize(kPieceBytes);
+    held_.resize(start + read(std::span(held_).subspan(start)));
+  }
   if (waiting().starts_with(kByteOrderMark)) offset_ = kByteOrderMark.size();
   const std::size_t first_return = held_.find('\r');
   if (first_return < kPieceBytes - 1 && held_.find('\n') == std::string::npos) terminator_ = '\r';
@@ -23,6 +28,7 @@ std::size_t InputText::plausible(std::size_t bytes) const {
 }
 
 void InputText::append_to(ByteBuffer& text, std::size_t count) {
+  const std::size_t before = text.size();
   while (count > 0 && !(source_.stopped() && waiting().empty())) {
     if (!waiting().empty()) {
       const std::string_view part = waiting().substr(0, count);
@@ -31,6 +37,7 @@ void InputText::append_to(ByteBuffer& text, std::size_t count) {
       count -= part.size();
       continue;
     }
+    if (source_.may_stall() && text.size() > before) return;
     if (count < kPieceBytes) {
       hold_piece();
     } else {

@@ -24,7 +24,7 @@ class InputText {
   // needs it when the file lacks its final newline.
   InputText(std::unique_ptr<ByteSource> source, bool add_empty_line);
 
-  // The start of what `append_to` will give next; at first, a whole piece.
+  // The start of what `append_to` will give next; at first, a piece or two lines.
   [[nodiscard]] std::string_view waiting() const { return std::string_view(held_).substr(offset_); }
 
   // '\n', or '\r' for a file that has no other line ends.
@@ -41,13 +41,15 @@ class InputText {
   // Caps a guess at the size of what is to come, so that small files get small buffers.
   [[nodiscard]] std::size_t plausible(std::size_t bytes) const;
 
-  // Appends `count` bytes, or those that are left. Large counts are read in place.
+  // Appends `count` bytes, or those that are left or that a pipe has ready. Large counts are read
+  // in place.
   void append_to(ByteBuffer& text, std::size_t count);
 
   // Takes back the bytes that were handed out last.
   void put_back(std::string_view bytes);
 
   [[nodiscard]] std::uint64_t stored_bytes_read() const { return source_.stored_bytes_read(); }
+  [[nodiscard]] std::vector<std::string> warnings() const { return source_.warnings(); }
 
  private:
   std::size_t read(std::span<char> destination);

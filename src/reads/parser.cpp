@@ -13,7 +13,6 @@
 namespace gpualign::reads {
 namespace {
 
-constexpr std::uint64_t kSampledReads = 4096;
 constexpr std::size_t kMateSuffixBytes = 2;
 
 class BatchParser {
@@ -60,16 +59,20 @@ class BatchParser {
     }
   }
 
-  [[nodiscard]] QualityRange sample_qualities() const {
-    QualityRange range;
-    const std::uint64_t taken_before = batch_.first_number - options_.skip;
-    const auto& reads = batch_.fields[0];
-    for (std::size_t i = 0; i < reads.size() && taken_before + i < kSampledReads; ++i) {
-      for (const char quality : batch_.view(reads[i].qualities)) {
-        range = {std::min(range.lowest, quality), std::max(range.highest, quality)};
+  [[nodiscard]] InputNotes take_notes() && {
+    const auto& [firsts, seconds] = batch_.fields;
+    const bool named_apart = !seconds.empty() && !tabbed_;
+    for (std::size_t i = 0; i < firsts.size();) {
+      const std::uint64_t taken = batch_.first_number - options_.skip + i;
+      const bool early = taken < InputNotes::kSampledReads;
+      if (early) notes_.see_qualities(batch_.view(firsts[i].qualities));
+      if (named_apart && (early || taken % InputNotes::kNameStride == 0)) {
+        notes_.see_mates(batch_.first_number + i, batch_.view(firsts[i].name),
+                         batch_.view(seconds[i].name));
       }
+      i += early ? 1 : InputNotes::kNameStride - taken % InputNotes::kNameStride;
     }
-    return range;
+    return std::move(notes_);
   }
 
  private:
@@ -102,7 +105,9 @@ class BatchParser {
   void parse_read(Fields& fields, char mate_digit) {
     Span bases = chomped(fields.bases);
     const std::string_view sequence = batch_.view(bases);
+    char oddity = 0;
     if (!BaseDecoder::is_decoded(sequence)) {
+      oddity = bases_.first_oddity(sequence);
       bases = commit(bases_.decode(sequence, room(sequence.size())));
     }
     Span qualities = default_qualities_;
@@ -120,6 +125,8 @@ class BatchParser {
     fields.bases = {bases.start + skipped, length};
     fields.qualities = {qualities.start + (has_qualities_ ? skipped : 0), length};
     fields.name = full_name(chomped(fields.name), mate_digit);
+    if (oddity != 0)
+      notes_.see_oddity(batch_.first_number + index_, batch_.view(fields.name), oddity);
   }
 
   Span full_name(Span given, char mate_digit) {
@@ -187,15 +194,16 @@ class BatchParser {
   const std::uint32_t trim3_;
   Span default_qualities_;
   std::size_t index_ = 0;
+  InputNotes notes_;
 };
 
 }  // namespace
 
-QualityRange parse_batch(const InputOptions& options, const std::array<std::string, 2>& files,
-                         BatchContent& batch) {
+InputNotes parse_batch(const InputOptions& options, const std::array<std::string, 2>& files,
+                       BatchContent& batch) {
   BatchParser parser(options, batch);
   parser.parse(files);
-  return parser.sample_qualities();
+  return std::move(parser).take_notes();
 }
 
 }  // namespace gpualign::reads

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "gpualign/byte_source.hpp"
 
@@ -17,11 +18,14 @@ class PatientSource {
  public:
   explicit PatientSource(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
-  // Gives less than was asked for at the end, and at a fault. Do not call it after either.
+  // Gives less than was asked for from a pipe, at the end, and at a fault. Do not call it once it
+  // has stopped.
   [[nodiscard]] std::size_t read(std::span<char> destination) {
     try {
-      const std::size_t count = source_->read(destination);
-      ended_ = count < destination.size();
+      const bool partly = may_stall();
+      const std::size_t count =
+          partly ? source_->read_some(destination) : source_->read(destination);
+      ended_ = count < (partly ? 1 : destination.size());
       return count;
     } catch (const InterruptedRead& interruption) {
       fault_ = interruption.what();
@@ -29,6 +33,7 @@ class PatientSource {
     }
   }
 
+  [[nodiscard]] bool may_stall() const { return source_->may_stall(); }
   [[nodiscard]] bool ended() const { return ended_; }
   [[nodiscard]] bool stopped() const { return ended_ || fault_; }
   void throw_any_fault() const {
@@ -36,6 +41,7 @@ class PatientSource {
   }
 
   [[nodiscard]] std::uint64_t stored_bytes_read() const { return source_->stored_bytes_read(); }
+  [[nodiscard]] std::vector<std::string> warnings() const { return source_->warnings(); }
 
  private:
   std::unique_ptr<ByteSource> source_;

@@ -19,12 +19,6 @@ using reads::RecordStream;
 // For fewer pairs, a second thread takes longer to start than the mates take to cut.
 constexpr std::size_t kMinPairsForTwoThreads = 4096;
 
-// Phred+64 and Solexa qualities span ';' to about 'i'. In Phred+33 that would be 26 to 72, while
-// short-read instruments give some bases less than 26 and none more than about 55.
-bool looks_like_phred64(reads::QualityRange range) {
-  return range.lowest >= ';' && range.highest >= 'Z' && range.highest <= 'n';
-}
-
 void check_options(const InputOptions& options) {
   if (options.format == ReadFormat::kWindows &&
       (options.window_length == 0 || options.window_length > kMaxReadLength ||
@@ -68,9 +62,9 @@ class ReadSource::State {
     for (std::size_t side = 0; side < streams_.size(); ++side) {
       files[side] = streams_[side].label(batch.origins[side].list_index);
     }
-    const reads::QualityRange range = reads::parse_batch(options_, files, batch);
-    const std::lock_guard lock(sample_mutex_);
-    sample_ = {std::min(sample_.lowest, range.lowest), std::max(sample_.highest, range.highest)};
+    const reads::InputNotes notes = reads::parse_batch(options_, files, batch);
+    const std::lock_guard lock(notes_mutex_);
+    notes_.add(notes);
   }
 
   [[nodiscard]] std::optional<double> progress() const {
@@ -90,15 +84,18 @@ class ReadSource::State {
     for (const RecordStream& stream : streams_) {
       for (const std::string& file : stream.empty_files()) lines.push_back(file + ": no reads");
     }
-    const std::lock_guard lock(sample_mutex_);
-    if (options_.quality_scale == QualityScale::kPhred33 && !options_.integer_qualities &&
-        looks_like_phred64(sample_)) {
-      lines.push_back(std::string("the qualities were read as Phred+33 but look like ") +
-                      (sample_.lowest < '@' ? "Solexa scores; if they are, add --solexa-quals"
-                                            : "Phred+64; if they are, add --phred64-quals"));
-    }
+    std::ranges::copy(notes_.warnings(options_), std::back_inserter(lines));
     return lines;
   }
+
+  [[nodiscard]] std::vector<std::string> alerts() const {
+    std::vector<std::string> lines;
+    for (const RecordStream& stream : streams_)
+      std::ranges::copy(stream.alerts(), std::back_inserter(lines));
+    return lines;
+  }
+
+  [[nodiscard]] bool mates_differ() const { return notes_.mates_differ(); }
 
  private:
   // Cuts between 1 and `most` reads or pairs; false if there are none.
@@ -188,8 +185,8 @@ class ReadSource::State {
   std::deque<RecordStream> streams_;  // one, or one for each mate
   std::uint64_t number_ = 0;          // of the next read or pair
 
-  std::mutex sample_mutex_;
-  reads::QualityRange sample_;
+  std::mutex notes_mutex_;
+  reads::InputNotes notes_;
 };
 
 ReadSource::ReadSource(const InputOptions& options, std::uint32_t batch_reads, unsigned threads)
@@ -215,6 +212,14 @@ std::optional<double> ReadSource::progress() const {
 
 std::vector<std::string> ReadSource::warnings() const {
   return state_->warnings();
+}
+
+std::vector<std::string> ReadSource::alerts() const {
+  return state_->alerts();
+}
+
+bool ReadSource::mates_differ() const {
+  return state_->mates_differ();
 }
 
 }  // namespace gpualign

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <utility>
 
 #include "gpualign/byte_source.hpp"
@@ -20,12 +21,24 @@ namespace {
 // Counts are planned from the records seen so far. This stops a batch whose records turn longer.
 constexpr std::size_t kMaxBatchTextBytes = kBatchTextBytes + kBatchTextBytes / 16;
 
+std::string why_unreadable(const std::string& path, int code) {
+  std::error_code no_link;
+  const std::filesystem::path target = std::filesystem::read_symlink(path, no_link);
+  if (code == ENOENT && !no_link)
+    return "it is a link to " + target.native() + ", which is missing";
+  if (code == ENOENT && path.find_first_of("*?") != std::string::npos) {
+    return errno_text(code) +
+           "; patterns are not expanded in a list, so join the names with commas";
+  }
+  return errno_text(code) + (is_bases(path) ? "; to give sequences themselves, add -c" : "");
+}
+
 // The size of a regular file; nothing for a pipe. Opens nothing, as that would disturb a pipe.
 std::optional<std::uint64_t> check_readable(const std::string& path) {
   if (path == "-") return std::nullopt;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || access(path.c_str(), R_OK) != 0) {
-    throw InputError(path + ": cannot read this file: " + errno_text(errno));
+    throw InputError(path + ": cannot read this file: " + why_unreadable(path, errno));
   }
   if (S_ISDIR(status.st_mode)) throw InputError(path + ": this is a folder, not a file of reads");
   if (!S_ISREG(status.st_mode)) return std::nullopt;
@@ -151,6 +164,7 @@ void RecordStream::cut_from_file(ByteBuffer& text, std::vector<Fields>& records,
 
 void RecordStream::close_file() {
   if (origin_.records_before == 0) empty_files_.push_back(label(origin_.list_index));
+  std::ranges::copy(input_->warnings(), std::back_inserter(alerts_));
   closed_bytes_ += input_->stored_bytes_read();
   stored_bytes_read_ = closed_bytes_;
   input_.reset();

@@ -48,6 +48,8 @@ class RecordStream {
   [[nodiscard]] std::uint64_t stored_bytes_read() const { return stored_bytes_read_; }
 
   [[nodiscard]] const std::vector<std::string>& empty_files() const { return empty_files_; }
+  // Signs that a file lacks part of its data.
+  [[nodiscard]] const std::vector<std::string>& alerts() const { return alerts_; }
 
  private:
   void open_next_file();
@@ -70,6 +72,7 @@ class RecordStream {
   std::uint64_t closed_bytes_ = 0;
   std::atomic<std::uint64_t> stored_bytes_read_ = 0;
   std::vector<std::string> empty_files_;
+  std::vector<std::string> alerts_;
 };
 
 }  // namespace gpualign::reads

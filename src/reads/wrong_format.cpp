@@ -13,17 +13,13 @@ namespace {
 constexpr auto kAbsent = std::string_view::npos;
 
 std::optional<std::string> not_reads(std::string_view start) {
-  if (start.starts_with("BAM\1") || start.starts_with("CRAM\2") || start.starts_with("CRAM\3") ||
-      start.starts_with("@HD\tVN:") || start.starts_with("@SQ\tSN:")) {
-    return "this is SAM, BAM or CRAM; turn it into FASTQ with `samtools fastq`";
-  }
-  if (starts_as_utf16(start)) {
-    return "this is UTF-16 text; save it as plain text (ASCII or UTF-8)";
-  }
-  if (start.starts_with("PK\3\4")) return "this is a zip archive; unpack it first";
+  if (auto cause = why_not_sequence_text(start)) return cause;
   if (start.substr(0, start.find_first_of("\r\n")).find('\0') != kAbsent) {
     return "this is binary data, not reads";
   }
+  // Their files start with comments, so the parser would not get to see a read.
+  while (start.starts_with('#') || start.starts_with('>')) take_until(start, '\n');
+  if (is_colorspace(without_line_ends(take_until(start, '\n')))) return kColorspaceAdvice;
   return std::nullopt;
 }
 
@@ -32,7 +28,7 @@ std::optional<ReadFormat> likely_format(std::string_view line) {
   if (line.starts_with('@')) return ReadFormat::kFastq;
   if (line.starts_with('>')) return ReadFormat::kFasta;
   if (std::count(line.begin(), line.end(), '\t') >= 2) return ReadFormat::kTabbed;
-  if (line.find_first_not_of("ACGTUNacgtun") == kAbsent) return ReadFormat::kRaw;
+  if (is_bases(line)) return ReadFormat::kRaw;
   return std::nullopt;
 }
 

@@ -40,6 +40,8 @@ Json device_json(const DeviceStats& device) {
 std::string stats_json(const RunStats& stats) {
   Json devices = Json::array();
   for (const DeviceStats& device : stats.devices) devices.push_back(device_json(device));
+  std::vector<std::string> warnings = stats.result.alerts;
+  warnings.insert(warnings.end(), stats.result.warnings.begin(), stats.result.warnings.end());
   const Json all = {{"version", GPUALIGN_VERSION},
                     {"counts", counts_json(stats.result.counts)},
                     {"output_bytes", stats.result.output_bytes},
@@ -50,7 +52,7 @@ std::string stats_json(const RunStats& stats) {
                     {"peak_host_memory_bytes", peak_host_memory_bytes()},
                     {"devices", devices},
                     {"reads_finished_on_cpu", stats.result.reads_finished_on_cpu},
-                    {"warnings", stats.result.warnings}};
+                    {"warnings", warnings}};
   // Warnings quote names, which need not be UTF-8.
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

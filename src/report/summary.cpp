@@ -67,9 +67,10 @@ std::string warning_line(std::string_view sentence) {
 }
 
 std::string warnings_text(const RunResult& result, const AlignOptions& options) {
-  if (options.quiet) return "";
-  const ReadCounts& counts = result.counts;
   std::string text;
+  for (const std::string& alert : result.alerts) text += warning_line(alert);
+  if (options.quiet) return text;
+  const ReadCounts& counts = result.counts;
   for (const std::string& warning : result.warnings) text += warning_line(warning);
   if (counts.too_short > 0) {
     text += warning_line("too short for this search, and so unaligned: " +

@@ -4,7 +4,7 @@ function(gpualign_caller_test name tests)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(callers.${name} PROPERTIES
     ENVIRONMENT
-      "GPUALIGN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts"
+      "GPUALIGN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts:${PROJECT_SOURCE_DIR}/tests/support"
     SKIP_REGULAR_EXPRESSION "OK \\(skipped="
     LABELS "${ARGN}")
 endfunction()
@@ -12,6 +12,7 @@ endfunction()
 gpualign_caller_test(pipelines test_pipelines)
 gpualign_caller_test(saved_files test_saved_files)
 gpualign_caller_test(console test_console)
+gpualign_caller_test(mistakes test_mistakes)
 gpualign_caller_test(samtools test_tools.Samtools)
 foreach(tool Rsem MultiQc Picard)
   string(TOLOWER ${tool} name)

@@ -1,0 +1,42 @@
+// Says why few reads aligned, where a sample of the others shows it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "gpualign/backend.hpp"
+
+namespace gpualign {
+
+class Diagnosis {
+ public:
+  // The sample is the unaligned among the first so many reads or pairs, whatever the batches.
+  static constexpr std::uint64_t kSampledReads = 2048;
+
+  explicit Diagnosis(const AlignOptions& options) : options_(options) {}
+
+  // Thread-safe.
+  void note_unaligned(const ReadBatch& batch, std::size_t read) {
+    const std::uint64_t taken = batch.first_number() + read - options_.input.skip;
+    if (taken < kSampledReads) keep(taken, batch, read);
+  }
+
+  // A sentence that names the commonest cause and what helps, if it accounts for enough reads.
+  [[nodiscard]] std::optional<std::string> explain(const ReadCounts& counts,
+                                                   std::span<const Reference> references,
+                                                   Backend& backend) const;
+
+ private:
+  void keep(std::uint64_t taken, const ReadBatch& batch, std::size_t read);
+
+  const AlignOptions& options_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::array<std::string, 2>> sample_;  // the bases of each mate
+};
+
+}  // namespace gpualign
