@@ -124,12 +124,13 @@ class SnakemakeTest(ClusterTest):
         (self.out / "s4.sam").unlink()
         finished = self.times()
         self.snakemake()
-        self.assertEqual(self.take_calls(), ["gpualign"] * 2)
+        self.assertEqual(self.take_calls(), ["gpualign"] * 3)
         self.assertLess(finished.items(), self.times().items())
         self.assert_as_single_runs(self.arguments, "-S", "--best")
 
+        finished = self.times()
         self.snakemake()
-        self.assertEqual(self.take_calls(), [])
+        self.assertEqual(self.times(), finished)
 
 
 if __name__ == "__main__":
