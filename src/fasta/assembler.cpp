@@ -12,9 +12,23 @@ namespace gpualign::fasta {
 namespace {
 
 constexpr std::uint64_t kLongestSequence = 0xffffffff;
+constexpr std::size_t kLongestHeader = std::size_t{4} << 20;
 
 std::string quoted(std::string_view name) {
   return "'" + excerpt(first_word(name)) + "'";
+}
+
+const char* remedy_for(char byte, bool in_record) {
+  if (byte == ';' || byte == '#') return "remove comment lines";
+  if (!in_record) {
+    if (byte == '@') return "it looks like FASTQ; convert it to FASTA";
+    if (byte == '\xff' || byte == '\xfe') return "it looks like UTF-16; save it as plain text";
+    return "each sequence needs a line such as '>name' before it";
+  }
+  if (std::string_view("EFILPQefilpq").find(byte) != std::string_view::npos) {
+    return "proteins cannot be indexed; if this is DNA, replace it with N";
+  }
+  return "replace it with N if it stands for a base, or else delete it";
 }
 
 }  // namespace
@@ -47,8 +61,23 @@ void Assembler::add(const ScannedSlice& slice) {
       case Token::Kind::kGaps: add_gaps(token.size); break;
       case Token::Kind::kStrayByte: refuse(token);
     }
+    check_limits();
   }
   line_ += slice.line_ends;
+}
+
+// Checked as the record grows, since it may never end.
+void Assembler::check_limits() const {
+  if (record_.name.size() > kLongestHeader) {
+    throw InputError(place(record_.line) + ": the header is longer than " +
+                     std::to_string(kLongestHeader) +
+                     " bytes, the limit; the sequence must start on a line of its own");
+  }
+  if (record_.length + record_.open_gaps > kLongestSequence) {
+    throw InputError(place(record_.line) + ": sequence " + quoted(record_.name) +
+                     " is longer than " + std::to_string(kLongestSequence) +
+                     ", the limit of a Bowtie index; split it");
+  }
 }
 
 // Call before the bases join the text.
@@ -79,16 +108,12 @@ void Assembler::add_gaps(std::uint64_t count) {
 void Assembler::end_record() {
   if (!std::exchange(in_record_, false)) return;
   if (record_.name.find('\0') != std::string::npos) {
-    throw InputError(place(record_.line) + ": the header holds a NUL byte");
-  }
-  if (record_.length + record_.open_gaps > kLongestSequence) {
-    throw InputError(place(record_.line) + ": sequence " + quoted(record_.name) +
-                     " is longer than " + std::to_string(kLongestSequence) +
-                     ", the limit of a Bowtie index; split it");
+    throw InputError(place(record_.line) + ": the header holds a NUL byte; remove it");
   }
   if (record_.open_gaps > 0) reference_.stretches.push_back({record_.open_gaps, 0, false});
   if (record_.length > 0) {
     if (record_.name.empty()) record_.name = std::to_string(reference_.sequences.size());
+    if (is_whitespace(record_.name.front())) note(nameless_records_);
     reference_.sequences.push_back({std::move(record_.name), record_.length + record_.open_gaps});
   } else {
     note(record_.open_gaps > 0 ? gap_records_ : empty_records_);
@@ -113,13 +138,19 @@ Reference Assembler::finish() {
   }
   warn(empty_records_, "records dropped for having no sequence");
   warn(gap_records_, "records dropped for having only ambiguous bases");
+  warn(nameless_records_,
+       "sequences with a blank after '>', which leaves them no name in alignments (remove the "
+       "blank, or align with --fullref)");
   warn_of_shared_names();
   reference_.text.seal();
   return std::move(reference_);
 }
 
 void Assembler::note(Cases& cases) const {
-  if (cases.count++ == 0) cases.first = quoted(record_.name) + " (" + place(record_.line) + ")";
+  if (cases.count++ > 0) return;
+  const std::string name =
+      first_word(record_.name).empty() ? "'" + excerpt(record_.name) + "'" : quoted(record_.name);
+  cases.first = name + " (" + place(record_.line) + ")";
 }
 
 void Assembler::warn(const Cases& cases, const char* what) {
@@ -132,7 +163,8 @@ void Assembler::warn_of_shared_names() {
   std::unordered_set<std::string_view> seen(reference_.sequences.size());
   Cases repeats;
   for (const Sequence& sequence : reference_.sequences) {
-    if (!seen.insert(first_word(sequence.name)).second && repeats.count++ == 0) {
+    const std::string_view name = first_word(sequence.name);
+    if (!name.empty() && !seen.insert(name).second && repeats.count++ == 0) {
       repeats.first = quoted(sequence.name);
     }
   }
@@ -152,9 +184,8 @@ void Assembler::refuse(const Token& token) const {
   } else {
     message += "not FASTA: it starts with " + describe_byte(byte) + " instead of '>'";
   }
-  if (byte == ';' || byte == '#') message += "; remove comment lines";
-  if (!in_record_ && byte == '@') message += "; it looks like FASTQ";
-  if (!in_record_ && (byte == '\xff' || byte == '\xfe')) message += "; it looks like UTF-16";
+  message += "; ";
+  message += remedy_for(byte, in_record_);
   throw InputError(message);
 }
 

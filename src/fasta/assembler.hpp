@@ -32,6 +32,7 @@ class Assembler {
     std::string first;
   };
 
+  void check_limits() const;
   void add_bases(std::uint64_t count);
   void add_gaps(std::uint64_t count);
   void end_record();
@@ -49,6 +50,7 @@ class Assembler {
   Record record_;
   Cases empty_records_;
   Cases gap_records_;
+  Cases nameless_records_;
 };
 
 }  // namespace gpualign::fasta

@@ -59,6 +59,27 @@ TEST(Fasta, WarnsOfNamesThatAlignmentsCannotTellApart) {
   EXPECT_THAT(parse(">a 1\nA\n>b\nC\n>a 2\nG\n"), EndsWith("an earlier one: 1; the first is 'a'"));
 }
 
+TEST(Fasta, WarnsOfABlankBeforeTheName) {
+  EXPECT_THAT(parse("> a\nA\n>b\nC\n>\tc\nG\n"),
+              EndsWith("align with --fullref): 2; the first is ' a' (f.fa, line 1)"));
+}
+
+TEST(Fasta, RefusesAnEndlessHeaderWithoutReadingOn) {
+  struct Endless final : ByteSource {
+    std::size_t read(std::span<char> bytes) override {
+      if (total > std::uint64_t{16} << 20) return 0;
+      std::ranges::fill(bytes, '>');
+      total += bytes.size();
+      return bytes.size();
+    }
+    [[nodiscard]] std::uint64_t stored_bytes_read() const override { return total; }
+    std::uint64_t total = 0;
+  } source;
+  EXPECT_THAT([&] { Parser({}).add_file("f.fa", source); },
+              ::testing::ThrowsMessage<InputError>(HasSubstr("line 1: the header is longer")));
+  EXPECT_LE(source.total, 8U << 20);
+}
+
 TEST(Fasta, TurnsGapsToAOnlyAfterTheFirstBase) {
   EXPECT_EQ(parse(">a\nNNCNNGN", true), "a=7 *(2,5) 0:2@0 CAAGA");
 }
@@ -74,6 +95,9 @@ TEST(Fasta, RefusesFaultsByFileAndLine) {
            {">a\nAC\n>b\nMEL\n", "f.fa, line 4: sequence 'b' holds 'E'"},
            {">a\r\nAC\r\n;note\r\n", "line 3: sequence 'a' holds ';', which is no base"},
            {">a\x1b[2J\nA*\n", "sequence 'a?[2J' holds"},
+           {">a\nA.C\n", "replace it with N if it stands for a base, or else delete it"},
+           {">a\nMEL\n", "proteins cannot be indexed"},
+           {"ACGT\n", "needs a line such as '>name'"},
            {">a\nAC\n#note\n", "remove comment lines"},
            {">a\nAC\0\0\n"s, "line 2: sequence 'a' holds byte 0"},
            {">a\nAC\n>b\0c\nAC\n"s, "line 3: the header holds a NUL byte"},
