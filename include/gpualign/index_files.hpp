@@ -26,6 +26,8 @@ class IndexFile {
 
   // Throws unless all `bytes` are there.
   void read(std::uint64_t offset, void* destination, std::size_t bytes) const;
+  // Throws if its name now stands for another file.
+  void check_not_replaced() const;
   [[noreturn]] void refuse(const std::string& cause) const;
 
  private:
@@ -48,6 +50,8 @@ struct IndexHalf {
 
   static constexpr std::uint64_t kSampleOffset = 4;
   [[nodiscard]] std::uint64_t sample_count() const { return (text_length >> sample_shift) + 1; }
+  // For a walk through the BWT that contradicts the samples.
+  [[noreturn]] void refuse_samples() const;
 };
 
 struct IndexLocation {

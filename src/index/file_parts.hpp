@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "gpualign/index_files.hpp"
@@ -11,6 +12,15 @@ namespace gpualign {
 
 // "rev.1" comes before "1", which is also how its file's name ends.
 inline constexpr std::array kIndexParts = {"rev.1", "rev.2", "1", "2", "3", "4"};
+
+// In Bowtie's order of preference.
+inline constexpr std::array<IndexLayout, 4> kIndexLayouts = {{{.large = false, .bowtie2 = true},
+                                                              {.large = false, .bowtie2 = false},
+                                                              {.large = true, .bowtie2 = true},
+                                                              {.large = true, .bowtie2 = false}}};
+
+// Words to follow the path in a message, or none if a file is there.
+[[nodiscard]] std::string why_unreachable(const std::string& path);
 
 // Every file but .4 starts with it.
 inline constexpr std::int32_t kEndianMark = 1;

@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "gpualign/error.hpp"
 #include "gpualign/index_files.hpp"
@@ -11,11 +14,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In Bowtie's order of preference.
-constexpr std::array<IndexLayout, 4> kLayouts = {{{.large = false, .bowtie2 = true},
-                                                  {.large = false, .bowtie2 = false},
-                                                  {.large = true, .bowtie2 = true},
-                                                  {.large = true, .bowtie2 = false}}};
+// A hint is not worth a long wait or a long message.
+constexpr std::size_t kMostEntriesSearched = 100'000;
+constexpr std::size_t kMostNamed = 5;
+
+constexpr std::array<std::pair<const char*, const char*>, 6> kForeignFiles = {
+    {{".1.ht2", "HISAT2"},
+     {".1.ht2l", "HISAT2"},
+     {".bwt", "BWA"},
+     {".bwt.2bit.64", "BWA-MEM2"},
+     {".mmi", "minimap2"},
+     {"/SAindex", "STAR"}}};
 
 bool exists(const std::string& path) {
   std::error_code ignored;
@@ -33,21 +42,90 @@ std::vector<std::string> candidate_prefixes(const std::string& prefix) {
   return prefixes;
 }
 
+// What is wrong with files that do have this prefix, if there are any.
+std::string fault_of_files(const std::string& prefix) {
+  for (const IndexLayout& layout : kIndexLayouts) {
+    const IndexLocation location{prefix, layout};
+    const std::string first = location.path("1");
+    if (exists(first)) return "; " + first + " is a small index, so leave out --large-index";
+    std::error_code failure;
+    if (fs::symlink_status(first, failure).type() != fs::file_type::not_found) {
+      return "; " + first + " " + why_unreachable(first);
+    }
+    for (const char* packing : {".gz", ".bz2", ".xz", ".zst"}) {
+      if (exists(first + packing)) return "; decompress " + first + packing + " and the others";
+    }
+    if (std::ranges::any_of(location.all_paths(), exists)) return "; " + first + " is missing";
+  }
+  return "";
+}
+
+// The prefixes in a folder; those most like `wanted` come first.
+std::string indexes_in(const fs::path& folder, const std::string& wanted) {
+  std::set<std::pair<std::ptrdiff_t, std::string>> found;
+  std::error_code failure;
+  fs::directory_iterator entry(folder.empty() ? "." : folder, failure);
+  for (std::size_t seen = 0; entry != fs::directory_iterator() && seen < kMostEntriesSearched;
+       ++seen, entry.increment(failure)) {
+    for (const IndexLayout& layout : kIndexLayouts) {
+      std::string name = entry->path().filename();
+      const std::string ending = IndexLocation{"", layout}.path("1");
+      if (!name.ends_with(ending) || name.ends_with(".rev" + ending)) continue;
+      name.resize(name.size() - ending.size());
+      const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+      const auto alike_until = std::ranges::mismatch(name, wanted, {}, lower, lower).in1;
+      found.emplace(name.begin() - alike_until, folder / name);
+    }
+  }
+  std::string list;
+  std::size_t named = 0;
+  for (const auto& [unlikeness, prefix] : found) {
+    if (named++ == kMostNamed) return list + ", ...";
+    list += (list.empty() ? "" : ", ") + prefix;
+  }
+  return list;
+}
+
+std::string what_it_names(const std::string& prefix) {
+  for (const auto& [ending, aligner] : kForeignFiles) {
+    if (exists(prefix + ending)) {
+      return std::string("; that is an index for ") + aligner + ", so make one with gpualign-build";
+    }
+  }
+  std::error_code ignored;
+  if (fs::is_directory(prefix, ignored)) {
+    const std::string inside = indexes_in(prefix, "");
+    return inside.empty() ? "; that is a folder, with no index directly in it"
+                          : "; that is a folder, so give a prefix within it: " + inside;
+  }
+  for (const char* archive : {".zip", ".tar", ".tar.gz", ".tgz"}) {
+    if (prefix.ends_with(archive) && exists(prefix)) return "; unpack that archive first";
+    if (exists(prefix + archive)) return "; unpack " + prefix + archive + " first";
+  }
+  if (exists(prefix)) return "; if that is a FASTA file, index it with gpualign-build first";
+  const std::string folder = fs::path(prefix).parent_path();
+  const std::string cause = folder.empty() ? "" : why_unreachable(folder);
+  if (cause.empty()) return "";
+  return "; the folder " + folder + " " + cause +
+         (prefix.starts_with('~') ? " (the shell did not expand the ~)" : "");
+}
+
 std::string hint_for(const std::string& prefix) {
-  for (const IndexLayout& layout : kLayouts) {
+  for (const IndexLayout& layout : kIndexLayouts) {
     for (const char* part : kIndexParts) {
       const std::string ending = IndexLocation{"", layout}.path(part);
       if (prefix.ends_with(ending)) {
         return "; give the prefix that its files share: " +
                prefix.substr(0, prefix.size() - ending.size());
       }
-      const IndexLocation location{prefix, layout};
-      if (exists(location.path(part)) && !exists(location.path("1"))) {
-        return "; " + location.path("1") + " is missing";
-      }
     }
   }
-  return exists(prefix) ? "; if that is a FASTA file, index it with gpualign-build first" : "";
+  std::string nearby;
+  for (const fs::path candidate : candidate_prefixes(prefix)) {
+    if (std::string fault = fault_of_files(candidate); !fault.empty()) return fault;
+    if (nearby.empty()) nearby = indexes_in(candidate.parent_path(), candidate.filename());
+  }
+  return what_it_names(prefix) + (nearby.empty() ? "" : "; indexes that exist: " + nearby);
 }
 
 }  // namespace
@@ -61,7 +139,7 @@ std::vector<std::string> IndexLocation::all_paths() const {
 
 IndexLocation locate_index(const std::string& prefix, bool large_only) {
   for (const std::string& candidate : candidate_prefixes(prefix)) {
-    for (const IndexLayout& layout : kLayouts) {
+    for (const IndexLayout& layout : kIndexLayouts) {
       IndexLocation location{candidate, layout};
       if ((layout.large || !large_only) && exists(location.path("1"))) return location;
     }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "gpualign/error.hpp"
 #include "gpualign/index_files.hpp"
 #include "index/file_parts.hpp"
 
@@ -20,7 +21,8 @@ class FieldReader {
  public:
   FieldReader(const IndexFile& file, IndexLayout layout)
       : file_(file), word_bytes_(layout.word_bytes()) {
-    if (file.size() == 0) file.refuse("is empty; is it still being written?");
+    if (file.size() == 0)
+      file.refuse("is empty; its build is still running, or was stopped and must be repeated");
     const std::int32_t mark = int32();
     if (mark == 0x01000000) file.refuse("is big-endian, which is not supported");
     if (mark != kEndianMark) file.refuse("is not a Bowtie index");
@@ -115,22 +117,30 @@ ParsedHalf parse_half(const IndexLocation& location, const std::string& stem) {
   const IndexFile& file = half.bwt_file;
   FieldReader fields(file, layout);
   read_header(fields, layout, half);
-  parsed.lengths = fields.words(fields.word());
-  parsed.fragment_words = fields.words(fields.word(), 3);
+  // These lists are read last, so that a damaged count costs no memory.
+  FieldReader lists = fields;
+  const uint64_t sequences = fields.word();
+  fields.skip(sequences, layout.word_bytes());
+  fields.skip(fields.word(), uint64_t{3} * layout.word_bytes());
   half.bwt_offset = fields.skip(layout.group_count(half.text_length), layout.group_bytes());
   half.dollar_row = fields.word();
   std::ranges::copy(fields.words(half.first_rows.size()), half.first_rows.begin());
   fields.skip((uint64_t{1} << 2 * half.ftab_chars) + 1 + 2 * half.ftab_chars, layout.word_bytes());
-  parsed.names = fields.bytes(file.size() - fields.offset(), 1);
 
   if (half.dollar_row > half.text_length || half.first_rows.front() != 0 ||
       half.first_rows.back() != half.text_length || !std::ranges::is_sorted(half.first_rows)) {
     file.refuse("is damaged: its base counts do not add up");
   }
-  if (!parsed.names.ends_with(std::string_view("\n\0", 2)) ||
-      static_cast<std::size_t>(std::ranges::count(parsed.names, '\n')) != parsed.lengths.size()) {
+  constexpr std::string_view kNamesEnd("\n\0", 2);
+  std::string ending(kNamesEnd);
+  file.read(file.size() - ending.size(), ending.data(), ending.size());
+  if (ending == kNamesEnd) parsed.names = fields.bytes(file.size() - fields.offset(), 1);
+  if (!parsed.names.ends_with(kNamesEnd) ||
+      static_cast<uint64_t>(std::ranges::count(parsed.names, '\n')) != sequences) {
     file.refuse("is cut short or damaged in its list of names");
   }
+  parsed.lengths = lists.words(lists.word());
+  parsed.fragment_words = lists.words(lists.word(), 3);
   check_size(half.sample_file, IndexHalf::kSampleOffset + half.sample_count() * layout.word_bytes(),
              file);
   const FieldReader sample_mark(half.sample_file, layout);
@@ -203,8 +213,13 @@ std::vector<Stretch> read_stretches(const IndexFile& file, IndexLayout layout) {
   FieldReader fields(file, layout);
   const unsigned word_bytes = layout.word_bytes();
   const unsigned record_bytes = 2 * word_bytes + 1;
-  const std::string records = fields.bytes(fields.word(), record_bytes);
-  if (fields.offset() != file.size()) file.refuse("is damaged: it goes on after its last record");
+  const uint64_t count = fields.word();
+  FieldReader past_records = fields;
+  past_records.skip(count, record_bytes);
+  if (past_records.offset() != file.size()) {
+    file.refuse("is damaged: it goes on after its last record");
+  }
+  const std::string records = fields.bytes(count, record_bytes);
   std::vector<Stretch> stretches;
   stretches.reserve(records.size() / record_bytes);
   for (std::size_t at = 0; at < records.size(); at += record_bytes) {
@@ -227,10 +242,16 @@ IndexFiles open_index(const IndexLocation& location, IndexNeeds needs) {
   IndexFiles index{location.layout,         std::move(references), std::move(fragments),
                    std::move(forward.half), std::move(mirror),     std::nullopt};
   if (needs.text) {
+    if (const std::string cause = why_unreachable(location.path("3")); !cause.empty()) {
+      throw InputError("index file " + location.path("3") + " " + cause +
+                       "; an index built with --noref lacks it, and --justref adds it");
+    }
     check_stretches(IndexFile(location.path("3")), index);
     check_size(index.text.emplace(location.path("4")), (index.text_length() + 3) / 4,
                index.forward.bwt_file);
   }
+  // A builder replaces this file before any other.
+  index.forward.bwt_file.check_not_replaced();
   return index;
 }
 

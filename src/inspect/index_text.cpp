@@ -7,6 +7,7 @@
 #include "gpualign/index_image.hpp"
 #include "gpualign/popcount_dispatch.hpp"
 #include "gpualign/system.hpp"
+#include "index/cross_check.hpp"
 
 namespace gpualign::inspect {
 namespace {
@@ -55,10 +56,7 @@ class TextRecovery {
     if (row != bwt_.dollar_row || offset > 0) refuse();
   }
 
-  [[noreturn]] void refuse() const {
-    index_.forward.sample_file.refuse("does not fit " + index_.forward.bwt_file.path() +
-                                      ": one of them is damaged or from another build");
-  }
+  [[noreturn]] void refuse() const { index_.forward.refuse_samples(); }
 
   const IndexFiles& index_;
   const search::BwtView& bwt_;
@@ -71,6 +69,7 @@ ByteBuffer load_text(const IndexFiles& index, unsigned threads) {
   ByteBuffer text;
   text.resize((index.text_length() + 3) / 4);
   if (index.text) {
+    cross_check(index);
     index.text->read(0, text.data(), text.size());
     return text;
   }

@@ -253,5 +253,47 @@ TEST(LocateIndex, HintsAtTheLikelyMistake) {
   EXPECT_THAT(refusal(folder.write("genome.fa", "")), HasSubstr("gpualign-build"));
 }
 
+TEST(LocateIndex, SaysWhatIsThereInstead) {
+  const ScratchFolder folder;
+  for (const char* name : {"db/GRCh38.1.ebwt", "db/GRCh38.rev.1.ebwt", "db/GRCh38.fa", "db/A.1.bt2",
+                           "packed.1.ebwt.gz", "hisat.1.ht2", "download.zip"}) {
+    folder.write(name, "");
+  }
+  std::filesystem::create_symlink("moved/x", folder.path("link.1.ebwt"));
+  const std::string human = folder.path("db/GRCh38");
+  for (const auto& [given, hint] : std::vector<std::pair<std::string, std::string>>{
+           {"db", "within it: " + folder.path("db/A") + ", " + human},
+           {"db/", "within it: " + folder.path("db/A")},
+           {"db/grch38", "exist: " + human + ", " + folder.path("db/A")},
+           {"db/GRCh38.", "exist: " + human},
+           {"db/GRCh38.*.ebwt", "exist: " + human},
+           {"db/GRCh38.fa", "exist: " + human},
+           {"DB/GRCh38", "DB cannot be opened"},
+           {"link", "is a link to moved/x, which cannot be opened"},
+           {"packed", "decompress"},
+           {"hisat", "HISAT2"},
+           {"download", "unpack"}}) {
+    const std::string prefix = folder.path(given);
+    EXPECT_THAT(refusal_of([&] { std::ignore = locate_index(prefix); }), HasSubstr(hint));
+  }
+  EXPECT_THAT(refusal_of([&] { std::ignore = locate_index(human, true); }),
+              HasSubstr("leave out --large-index"));
+}
+
+TEST(OpenIndex, DoesNotReadATerabyteOfPadding) {
+  const ScratchFolder folder;
+  const IndexLocation location = build_small_index(folder.path("x"), {"GATTACA"});
+  std::filesystem::resize_file(location.path("1"), u64{1} << 40);
+  EXPECT_THAT(refusal_of([&] { std::ignore = open_index(location, {}); }), HasSubstr("names"));
+}
+
+TEST(OpenIndex, NoticesABuildThatReplacesAnOpenFile) {
+  const ScratchFolder folder;
+  const IndexFile file(build_small_index(folder.path("x"), {"GATTACA"}).path("1"));
+  file.check_not_replaced();
+  build_small_index(folder.path("x"), {"GATTACC"});
+  EXPECT_THAT(refusal_of([&] { file.check_not_replaced(); }), HasSubstr("was replaced"));
+}
+
 }  // namespace
 }  // namespace gpualign::testing
