@@ -1,5 +1,7 @@
 #include "device.cuh"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
@@ -7,6 +9,7 @@
 #include <mutex>
 #include <string>
 
+#include "gpualign/devices.hpp"
 #include "gpualign/error.hpp"
 #include "gpualign/system.hpp"
 
@@ -48,7 +51,46 @@ class TimingEvent {
   cudaEvent_t event_ = nullptr;
 };
 
+// Compiled for the same cards as every other kernel.
+__global__ void do_nothing() {}
+
+std::string advice_for(cudaError_t status) {
+  if (status == cudaErrorDevicesUnavailable) {
+    return "; another process may hold it in exclusive mode";
+  }
+  if (status == cudaErrorNoKernelImageForDevice) {
+    return "; build with its compute capability in CMAKE_CUDA_ARCHITECTURES";
+  }
+  if (status == cudaErrorUnsupportedPtxVersion) return "; update the NVIDIA driver";
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    return "; CUDA reserves much address space, and ulimit -v allows " +
+           format_bytes(limit.rlim_cur);
+  }
+  return "";
+}
+
 }  // namespace
+
+void check_start(cudaError_t status, const std::string& subject) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  const std::string message =
+      subject + " cannot start: " + cudaGetErrorString(status) + advice_for(status);
+  if (status == cudaErrorMemoryAllocation) throw MemoryError(message);
+  throw NoGpuError(message);
+}
+
+std::uint64_t open_card(int ordinal) {
+  const std::string subject = "GPU " + std::to_string(ordinal);
+  cudaFuncAttributes attributes{};
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  check_start(cudaSetDevice(ordinal), subject);
+  check_start(cudaFuncGetAttributes(&attributes, do_nothing), subject);
+  check_start(cudaMemGetInfo(&free_bytes, &total_bytes), subject);
+  return free_bytes;
+}
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
@@ -94,11 +136,8 @@ struct Device::State {
 
 Device::Device(int ordinal, const DeviceOptions& options, unsigned sharers)
     : ordinal_(ordinal), kernel_ms_(options.kernel_ms) {
-  activate();
+  const std::uint64_t free_bytes = open_card(ordinal);
   cuda::check(cudaGetDeviceProperties(&properties_, ordinal), "reading the card's properties");
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  cuda::check(cudaMemGetInfo(&free_bytes, &total_bytes), "starting CUDA");
   state_ = std::make_unique<State>();
   allowed_bytes_ =
       std::min<std::uint64_t>(free_bytes, options.memory_cap_bytes.value_or(free_bytes)) / sharers;

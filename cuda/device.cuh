@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "gpualign/byte_buffer.hpp"
@@ -17,6 +18,12 @@ namespace gpualign::cuda {
 
 // Throws MemoryError or GpuError, saying that `action` failed.
 void check(cudaError_t status, const char* action);
+
+// The same for a call that starts `subject`. Nothing has run yet, so it throws NoGpuError.
+void check_start(cudaError_t status, const std::string& subject);
+
+// Makes a context on the card, checks that our code loads there, and gives the free bytes.
+[[nodiscard]] std::uint64_t open_card(int ordinal);
 
 // A stream whose waits put the thread to sleep: spinning would take a core from the workers.
 class Stream {
@@ -149,5 +156,23 @@ __device__ inline std::uint64_t now_ns() {
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
   return time;
 }
+
+// How often now_ns ticks is left to each card, so the processor's cycles are counted as well.
+// Only the block that made a Deadline may ask it.
+struct Deadline {
+  // About an H100's clock. A slower card overruns in proportion, if now_ns stands still.
+  static constexpr std::uint64_t kCyclesPerNs = 2;
+
+  std::uint64_t end_ns;
+  std::uint64_t first_cycle;
+  std::uint64_t cycles;
+
+  [[nodiscard]] static __device__ Deadline after(std::uint64_t start_ns, std::uint64_t budget_ns) {
+    return {start_ns + budget_ns, static_cast<std::uint64_t>(clock64()), kCyclesPerNs * budget_ns};
+  }
+  [[nodiscard]] __device__ bool passed(std::uint64_t now) const {
+    return now >= end_ns || static_cast<std::uint64_t>(clock64()) - first_cycle >= cycles;
+  }
+};
 
 }  // namespace gpualign::cuda

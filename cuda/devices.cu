@@ -1,13 +1,16 @@
 #include "gpualign/devices.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <dlfcn.h>
 
+#include <algorithm>
+
+#include "card_choice.hpp"
 #include "device.cuh"
-#include "gpualign/error.hpp"
 
 namespace gpualign {
 namespace {
+
+constexpr int kLeastCapability = std::min({__CUDA_ARCH_LIST__}) / 10;
 
 std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
@@ -15,76 +18,96 @@ std::string version_text(int version) {
 
 int count_gpus() {
   int driver = 0;
-  cuda::check(cudaDriverGetVersion(&driver), "asking for the driver's version");
-  if (driver == 0) throw GpuError("no NVIDIA driver is installed");
+  cuda::check_start(cudaDriverGetVersion(&driver), "CUDA");
+  if (driver == 0) throw NoGpuError("no NVIDIA driver is installed");
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    throw GpuError("the NVIDIA driver is too old: it supports CUDA " + version_text(driver) +
-                   " and this build uses CUDA " + version_text(CUDART_VERSION));
+    throw NoGpuError("the NVIDIA driver is too old: it supports CUDA " + version_text(driver) +
+                     " and this build uses CUDA " + version_text(CUDART_VERSION));
   }
   if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
-    throw GpuError("no CUDA device is visible");
+    throw NoGpuError("no CUDA device is visible");
   }
-  cuda::check(status, "looking for devices");
+  cuda::check_start(status, "CUDA");
   return count;
 }
 
-GpuInfo describe(int ordinal) {
-  cudaDeviceProp properties{};
-  cuda::check(cudaGetDeviceProperties(&properties, ordinal), "reading a card's properties");
-  int watchdog = 0;
-  cuda::check(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, ordinal),
-              "reading a card's properties");
-  // A card that is full, or held exclusively by another process, has nothing free for us.
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  if (cudaSetDevice(ordinal) != cudaSuccess ||
-      cudaMemGetInfo(&free_bytes, &total_bytes) != cudaSuccess) {
-    cudaGetLastError();
-    free_bytes = 0;
+// Makes no context, and so leaves out the free memory.
+std::vector<GpuInfo> describe_gpus() {
+  std::vector<GpuInfo> gpus;
+  for (int ordinal = 0, count = count_gpus(); ordinal < count; ++ordinal) {
+    cudaDeviceProp card{};
+    int watchdog = 0;
+    int mode = cudaComputeModeDefault;
+    cuda::check_start(cudaGetDeviceProperties(&card, ordinal), "CUDA");
+    cuda::check_start(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, ordinal),
+                      "CUDA");
+    cuda::check_start(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal), "CUDA");
+    gpus.push_back(
+        {ordinal, card.name, 0, card.totalGlobalMem, watchdog != 0,
+         mode == cudaComputeModeProhibited
+             ? "has its compute mode set to prohibited"
+             : cuda::capability_obstacle(10 * card.major + card.minor, kLeastCapability)});
   }
-  return {ordinal, properties.name, free_bytes, properties.totalGlobalMem, watchdog != 0};
+  return gpus;
+}
+
+// Asks NVML, which comes with the driver, so it is loaded only now. Its calls give 0 on success.
+std::optional<std::uint64_t> peek_at_free_bytes(int ordinal) {
+  struct Memory {
+    unsigned long long total, free, used;
+  };
+  static void* const nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  const auto call = [](const char* name, auto... arguments) {
+    void* function = nvml == nullptr ? nullptr : dlsym(nvml, name);
+    return function != nullptr &&
+           reinterpret_cast<int (*)(decltype(arguments)...)>(function)(arguments...) == 0;
+  };
+  static const bool started = call("nvmlInit_v2");
+  cudaDeviceProp properties{};
+  char address[32] = {};
+  void* card = nullptr;
+  Memory memory{};
+  const bool known = started && cudaGetDeviceProperties(&properties, ordinal) == cudaSuccess &&
+                     cudaDeviceGetPCIBusId(address, sizeof address, ordinal) == cudaSuccess &&
+                     call("nvmlDeviceGetHandleByPciBusId_v2", address, &card) &&
+                     call("nvmlDeviceGetMemoryInfo", card, &memory);
+  // Of a card that is split by MIG, NVML describes the whole.
+  if (!known || memory.free > properties.totalGlobalMem + memory.total / 16) return std::nullopt;
+  return std::min<std::uint64_t>(memory.free, properties.totalGlobalMem);
+}
+
+void close_card(int ordinal) {
+  cuda::check(cudaSetDevice(ordinal), "leaving a card");
+  cuda::check(cudaDeviceReset(), "leaving a card");
 }
 
 }  // namespace
 
 std::vector<GpuInfo> list_gpus() {
   std::vector<GpuInfo> gpus;
-  for (int ordinal = 0, count = count_gpus(); ordinal < count; ++ordinal) {
-    gpus.push_back(describe(ordinal));
+  try {
+    gpus = describe_gpus();
+  } catch (const MemoryError& error) {
+    throw NoGpuError(error.what());
+  }
+  for (GpuInfo& gpu : gpus) {
+    if (!gpu.obstacle.empty()) continue;
+    try {
+      const std::optional<std::uint64_t> peeked = peek_at_free_bytes(gpu.ordinal);
+      gpu.free_bytes = peeked ? *peeked : cuda::open_card(gpu.ordinal);
+      if (!peeked) close_card(gpu.ordinal);
+    } catch (const Error& error) {
+      gpu.obstacle = error.what();
+    }
   }
   return gpus;
 }
 
 std::vector<int> select_gpus(const DeviceOptions& options) {
-  const int count = count_gpus();
-  if (options.kind == DeviceOptions::Kind::kAllGpus) {
-    std::vector<int> all(count);
-    std::iota(all.begin(), all.end(), 0);
-    return all;
-  }
-  for (const int ordinal : options.ordinals) {
-    if (ordinal >= count) {
-      throw InputError("--device " + std::to_string(ordinal) + ": the visible GPUs are 0 to " +
-                       std::to_string(count - 1) + " (see --list-devices)");
-    }
-  }
-  if (!options.ordinals.empty()) return options.ordinals;
-  if (count == 1) return {0};
-  const std::vector<GpuInfo> gpus = list_gpus();
-  const auto by_free_memory = [](const GpuInfo& a, const GpuInfo& b) {
-    return a.free_bytes < b.free_bytes;
-  };
-  const int chosen = std::max_element(gpus.begin(), gpus.end(), by_free_memory)->ordinal;
-  // Asking made a context on each card, which would hold its memory and perhaps lock others out.
-  for (const GpuInfo& gpu : gpus) {
-    if (gpu.ordinal == chosen || gpu.free_bytes == 0) continue;
-    cuda::check(cudaSetDevice(gpu.ordinal), "leaving a card");
-    cuda::check(cudaDeviceReset(), "leaving a card");
-  }
-  cuda::check(cudaSetDevice(chosen), "selecting the card");
-  return {chosen};
+  return cuda::choose_cards(describe_gpus(), options,
+                            {peek_at_free_bytes, cuda::open_card, close_card});
 }
 
 }  // namespace gpualign

@@ -5,7 +5,7 @@
 namespace gpualign {
 
 std::vector<GpuInfo> list_gpus() {
-  throw GpuError("this program was built without CUDA");
+  throw NoGpuError("this program was built without CUDA");
 }
 
 std::vector<int> select_gpus(const DeviceOptions& /*options*/) {

@@ -22,10 +22,11 @@ __global__ void __launch_bounds__(kStepBlockThreads)
     run_step(Step step, std::uint64_t first, std::uint64_t end, unsigned long long* cursor,
              std::uint64_t budget_ns) {
   __shared__ std::uint64_t shared_tile;
-  const std::uint64_t deadline = now_ns() + budget_ns;
+  const Deadline deadline = Deadline::after(now_ns(), budget_ns);
   for (bool fresh = true;; fresh = false) {
     if (threadIdx.x == 0) {
-      shared_tile = fresh || now_ns() < deadline ? first + atomicAdd(cursor, kStepTileItems) : end;
+      shared_tile =
+          fresh || !deadline.passed(now_ns()) ? first + atomicAdd(cursor, kStepTileItems) : end;
     }
     __syncthreads();
     const std::uint64_t tile = shared_tile;

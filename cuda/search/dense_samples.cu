@@ -1,5 +1,7 @@
 #include "search/dense_samples.cuh"
 
+#include <cassert>
+
 #include "gpualign/search/sample_walk.hpp"
 #include "search/time_slice.cuh"
 
@@ -50,7 +52,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <typename Row>
 bool derive(Device& device, const typename search::SampleWalk<Row>::Task& walk) {
   const u64 count = search::SampleWalk<Row>::start_count(walk.bwt, walk.text_length);
-  if (count > kMostTickets) return false;
+  assert(count <= kMostTickets);
   const auto kernel = walk_between_samples<Row>;
   const Parking parking(
       device, device.resident_blocks(reinterpret_cast<const void*>(kernel), kBlockThreads),
@@ -67,6 +69,10 @@ bool derive(Device& device, const typename search::SampleWalk<Row>::Task& walk) 
 }
 
 }  // namespace
+
+bool can_derive_dense_samples(const search::IndexView& index, const search::BwtView& bwt) {
+  return search::SampleWalk<u64>::start_count(bwt, index.text_length) <= kMostTickets;
+}
 
 bool derive_dense_samples(Device& device, const search::IndexView& index,
                           const search::BwtView& bwt, void* dense, u32 dense_shift) {

@@ -36,7 +36,11 @@ DeviceIndex::DeviceIndex(Device& device, const IndexImage& image, const MemoryPl
     } else {
       add_kmer_tables<u32>(bwt, plan.kmer_length);
     }
-    if (plan.dense_samples && bwt.sample_shift > MemoryPlan::kDenseShift) add_dense_samples(bwt);
+    if (plan.dense_samples && bwt.sample_shift > MemoryPlan::kDenseShift &&
+        can_derive_dense_samples(view_, bwt)) {
+      const IndexFiles& files = image.files();
+      add_dense_samples(bwt, &bwt == &view_.halves[0] ? files.forward : files.mirror.value());
+    }
   }
   view_.kmer_length = plan.kmer_length;
 }
@@ -45,9 +49,11 @@ void* DeviceIndex::allocate(std::size_t bytes, const char* purpose) {
   return tables_.emplace_back(device_, bytes, purpose).data();
 }
 
-void DeviceIndex::add_dense_samples(search::BwtView& bwt) {
+void DeviceIndex::add_dense_samples(search::BwtView& bwt, const IndexHalf& half) {
   void* dense = allocate(dense_sample_bytes(view_.text_length, view_.large), "denser samples");
-  if (!derive_dense_samples(device_, view_, bwt, dense, MemoryPlan::kDenseShift)) return;
+  if (!derive_dense_samples(device_, view_, bwt, dense, MemoryPlan::kDenseShift)) {
+    half.refuse_samples();
+  }
   bwt.samples = dense;
   bwt.sample_shift = MemoryPlan::kDenseShift;
 }

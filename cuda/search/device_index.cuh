@@ -18,7 +18,7 @@ class DeviceIndex {
 
  private:
   void* allocate(std::size_t bytes, const char* purpose);
-  void add_dense_samples(search::BwtView& bwt);
+  void add_dense_samples(search::BwtView& bwt, const IndexHalf& half);
   template <typename Row>
   void add_kmer_tables(search::BwtView& bwt, search::u32 longest);
 

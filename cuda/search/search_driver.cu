@@ -61,7 +61,7 @@ void SearchDriver::drive() noexcept {
   }
 }
 
-// Waits for work; false when it is time to stop. One engine runs at a time. Once the oldest
+// Waits for work; false when it is time to stop. One plan runs at a time. Once the oldest
 // waiting job needs another, the table is left to drain.
 bool SearchDriver::admit_jobs() {
   std::unique_lock lock(mutex_);
@@ -72,13 +72,13 @@ bool SearchDriver::admit_jobs() {
   if (stopping_) return false;
   if (waiting_.empty()) return true;
   search::SearchPlan& plan = task_.context.plan;
-  if (waiting_.front()->plan.engine != plan.engine) {
+  if (waiting_.front()->plan != plan) {
     if (!table_.empty()) return true;
     memory_.reset();
+    plan = waiting_.front()->plan;
   }
-  if (table_.empty()) plan = waiting_.front()->plan;
   for (std::shared_ptr<DeviceJob>& job : waiting_) {
-    if (job->plan.engine == plan.engine && !table_.full()) table_.add(std::move(job));
+    if (!table_.full() && job->plan == plan) table_.add(std::move(job));
   }
   std::erase(waiting_, nullptr);
   return true;

@@ -107,11 +107,11 @@ __device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& s
   constexpr u32 kMostStepsBetweenClockChecks = 32;
 
   // One deadline for all blocks, in case a shared card cannot hold them at once.
-  __shared__ u64 deadline;
+  __shared__ Deadline deadline;
   if (threadIdx.x == 0) {
     const u64 now = now_ns();
     const u64 first = atomicCAS(&state.start_ns, 0, now);
-    deadline = (first == 0 ? now : first) + setup.nanoseconds;
+    deadline = Deadline::after(first == 0 ? now : first, setup.nanoseconds);
   }
   __syncthreads();
 
@@ -134,7 +134,7 @@ __device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& s
       moving = __popc(__ballot_sync(kWholeWarp, worker.moving()));
       if (moving <= too_few) break;
     }
-    if (__any_sync(kWholeWarp, now_ns() >= deadline)) break;
+    if (__any_sync(kWholeWarp, deadline.passed(now_ns()))) break;
   }
 
   setup.is_parked[thread_number()] = worker.holds_work() ? 1 : 0;

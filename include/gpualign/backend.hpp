@@ -71,9 +71,8 @@ class Backend {
 
   [[nodiscard]] virtual BackendLimits limits() const = 0;
 
-  // The plans given to one back end differ only in their engine, as between single and paired
-  // samples. There is room for the usual results, and at least `result_words`; those that do not
-  // fit are marked kNoRoom, with their size.
+  // There is room for the usual results, and at least `result_words`; those that do not fit are
+  // marked kNoRoom, with their size.
   [[nodiscard]] virtual std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan,
                                                           ReadSpan reads,
                                                           std::size_t result_words) = 0;

@@ -51,15 +51,22 @@ BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Samp
   if (kind == DeviceOptions::Kind::kAuto &&
       input_bytes_ <= kSmallInputBytes / effort_of(options.search) &&
       index.bytes() <= kSmallIndexBytes) {
-    explain_cpu("the job is too small to repay starting a GPU");
+    explain_cpu("the job is small, so no GPU was looked for");
     return;
   }
   try {
     ordinals_ = select_gpus(options.device);
-  } catch (const GpuError& error) {
-    if (kind != DeviceOptions::Kind::kAuto) throw;
+  } catch (const Error& error) {
+    if (!gives_way_to_cpu(error)) throw;
     explain_cpu(error.what());
   }
+}
+
+// Only an absent, unusable or full card does. A fault must not pass unseen.
+bool BackendChoice::gives_way_to_cpu(const Error& error) const {
+  return options_.device.kind == DeviceOptions::Kind::kAuto &&
+         (error.status() == ExitStatus::kOutOfMemory ||
+          dynamic_cast<const NoGpuError*>(&error) != nullptr);
 }
 
 // A CPU thread searches a batch alone, so small ones spread a short input over the cores.
@@ -76,10 +83,7 @@ std::unique_ptr<Backend> BackendChoice::start() const {
   try {
     if (expects_gpu()) return make_gpu_backend(setup, options_.device, ordinals_);
   } catch (const Error& error) {
-    if (options_.device.kind != DeviceOptions::Kind::kAuto ||
-        error.status() == ExitStatus::kBadInput) {
-      throw;
-    }
+    if (!gives_way_to_cpu(error)) throw;
     explain_cpu(error.what());
   }
   return start_cpu(setup.expected_reads);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpualign/backend.hpp"
+#include "gpualign/error.hpp"
 #include "gpualign/samples.hpp"
 
 namespace gpualign {
@@ -19,11 +20,13 @@ class BackendChoice {
   [[nodiscard]] bool expects_gpu() const { return !ordinals_.empty(); }
   [[nodiscard]] std::uint32_t batch_reads() const;
 
-  // Loads the index. Under --device auto a card that turns out too small gives way to the CPU.
+  // Loads the index. Under --device auto a card that turns out full or unusable gives way to the
+  // CPU.
   [[nodiscard]] std::unique_ptr<Backend> start() const;
   [[nodiscard]] std::unique_ptr<Backend> start_cpu(std::uint64_t expected_reads) const;
 
  private:
+  [[nodiscard]] bool gives_way_to_cpu(const Error& error) const;
   void explain_cpu(const std::string& reason) const;
 
   const AlignOptions& options_;

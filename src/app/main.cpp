@@ -29,9 +29,10 @@ int list_devices() {
   std::string text;
   try {
     for (const GpuInfo& gpu : list_gpus()) {
+      const std::string watchdog = gpu.watchdog ? "watchdog on" : "watchdog off";
       text += std::to_string(gpu.ordinal) + "\t" + gpu.name + "\t" + format_bytes(gpu.free_bytes) +
-              " free of " + format_bytes(gpu.total_bytes) + "\twatchdog " +
-              (gpu.watchdog ? "on" : "off") + "\n";
+              " free of " + format_bytes(gpu.total_bytes) + "\t" +
+              (gpu.obstacle.empty() ? watchdog : "unusable: " + gpu.obstacle) + "\n";
     }
   } catch (const GpuError& error) {
     tell(std::string("# no GPU: ") + error.what() + "\n");

@@ -29,6 +29,18 @@ class GpuBackend : public BothBackEnds {
   }
 };
 
+TEST_F(GpuBackend, JobsOfOneEngineKeepTheirOwnPlans) {
+  const AlignOptions first = options_for("-v 2 -k 3");
+  const AlignOptions second = options_for("-v 0 -m 1");
+  const std::string first_expected = on_cpu(first);
+  const std::string second_expected = on_cpu(second);
+  // Nothing is launched until both have jobs waiting.
+  const Aligner aligner = on_gpu(first, {.hold_until_reads = 301});
+  auto other = std::async(std::launch::async, [&] { return output_of(aligner, second); });
+  EXPECT_TRUE(output_of(aligner, first) == first_expected);
+  EXPECT_TRUE(other.get() == second_expected);
+}
+
 // Light enough for compute-sanitizer.
 TEST_F(GpuBackend, RunsEveryKernel) {
   for (const bool large : {false, true}) {

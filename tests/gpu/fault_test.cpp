@@ -57,6 +57,18 @@ TEST_F(GpuFault, EveryKernelThatTimesOutIsNamed) {
   }
 }
 
+TEST_F(GpuFault, AWalkThatProvesTheIndexDamagedEndsTheRun) {
+  for (const std::string name : {"x.2.ebwt", "x.rev.2.ebwt"}) {
+    use_index({.offset_rate = 5});
+    // Done after opening, so that the probes made then cannot find it first.
+    std::string samples = folder_.read(name);
+    samples[IndexHalf::kSampleOffset + 8] ^= 1;
+    folder_.write(name, samples);
+    EXPECT_THAT([&] { static_cast<void>(on_gpu(options_for("-v 1"), {.dense_samples = true})); },
+                ::testing::ThrowsMessage<InputError>(HasSubstr(name + " does not fit")));
+  }
+}
+
 TEST_F(GpuFault, WorksWhereMemoryCannotBePinned) {
   const AlignOptions options = options_for("-a");
   const std::string expected = on_cpu(options);

@@ -1,4 +1,4 @@
-// The linker sends the back end's calls of three CUDA functions through here.
+// The linker sends the back end's calls of some CUDA functions through here.
 #include "gpu/traps.hpp"
 
 #include <cuda_runtime.h>
@@ -18,6 +18,16 @@ cudaError_t __real_cudaHostRegister(void* memory, std::size_t bytes, unsigned fl
 cudaError_t __wrap_cudaHostRegister(void* memory, std::size_t bytes, unsigned flags) {
   if (pinning_fails) ++pinnings_refused;
   return __real_cudaHostRegister(pinning_fails ? nullptr : memory, bytes, flags);
+}
+
+cudaError_t __real_cudaDriverGetVersion(int* version);
+cudaError_t __wrap_cudaDriverGetVersion(int* version) {
+  return cuda_cannot_start ? cudaErrorMemoryAllocation : __real_cudaDriverGetVersion(version);
+}
+
+cudaError_t __real_cudaSetDevice(int ordinal);
+cudaError_t __wrap_cudaSetDevice(int ordinal) {
+  return cards_are_held ? cudaErrorDevicesUnavailable : __real_cudaSetDevice(ordinal);
 }
 
 // Called once at the end of every launch.

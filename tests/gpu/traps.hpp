@@ -23,6 +23,8 @@ struct Trap {
 
 inline Trap allocations;
 inline Trap launches;
+inline std::atomic<bool> cuda_cannot_start = false;
+inline std::atomic<bool> cards_are_held = false;
 inline std::atomic<bool> pinning_fails = false;
 inline std::atomic<unsigned> pinnings_refused = 0;
 

@@ -26,6 +26,7 @@ struct Pass {
   u32 triple : 1;  // needs three in the seed
   u32 finder : 1;  // eats only the seed; what it finds is then extended
 
+  bool operator==(const Pass&) const = default;
   [[nodiscard]] GPUALIGN_HD bool mirror() const { return reverse == from_3prime; }
   [[nodiscard]] GPUALIGN_HD u32 half(u32 seed) const { return (seed + half_rounds_up) / 2; }
 
@@ -51,6 +52,8 @@ struct PassList {
 
   Pass passes[kCapacity];
   u32 count;
+
+  bool operator==(const PassList&) const = default;
 };
 
 enum class Engine : u8 { kDepthFirst, kBestFirst, kPairs };
@@ -65,6 +68,7 @@ struct PairPlan {
   bool together;      // --best: one scheduler holds both mates
   bool allow_contain;
 
+  bool operator==(const PairPlan&) const = default;
   [[nodiscard]] GPUALIGN_HD u32 orientation_of(u32 mate, u32 reverse) const {
     return (reverse_mates >> mate & 1) ^ reverse;
   }
@@ -92,6 +96,7 @@ struct SearchPlan {
   PassList single;
   PairPlan pairs;
 
+  bool operator==(const SearchPlan&) const = default;
   [[nodiscard]] GPUALIGN_HD u32 seed_of(u32 length) const { return lesser(seed_length, length); }
   [[nodiscard]] GPUALIGN_HD u32 penalty(u32 quality) const {
     return round_qualities ? lesser((quality + 5) / 10, u32{3}) * 10 : quality;
