@@ -10,6 +10,7 @@
 #include "build/index_writer.hpp"
 #include "fasta/parser.hpp"
 #include "gpualign/byte_source.hpp"
+#include "gpualign/devices.hpp"
 #include "gpualign/error.hpp"
 #include "gpualign/index_files.hpp"
 #include "gpualign/output_file.hpp"
@@ -55,6 +56,11 @@ void check_paths(const BuildOptions& options) {
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
 }
 
+bool is_file(const std::string& path) {
+  std::error_code unknown;
+  return std::filesystem::is_regular_file(path, unknown);
+}
+
 PackedText mirror_text(const fasta::Reference& reference) {
   PackedText mirror;
   mirror.reserve(reference.text.size());
@@ -78,14 +84,18 @@ class Build {
     // The files' names depend on the reference's size, but a bad folder should be told at once.
     static_cast<void>(OutputFile(IndexLocation{options_.prefix, {}}.path("1")));
     check_paths(options_);
+    if (options_.prefix.ends_with('/')) {
+      console_.warn("the prefix is a folder, so the index's files will be hidden ones; try " +
+                    options_.prefix + "genome");
+    }
     start_gpu();
     read_reference();
     open_files();
     std::future<void> text_files = std::async(overlap_, [&] { write_text_files(); });
     if (options_.write_bwt) write_directions();
     text_files.get();
-    for (auto& [part, file] : files_) file.commit();
-    warn_if_shadowed();
+    commit_files();
+    warn_of_other_indexes();
     stats_.threads = options_.threads;
     stats_.total_seconds = clock_.seconds();
     console_.note("wrote " + location_.path("*") + " (bases: " + std::to_string(stats_.bases) +
@@ -112,7 +122,7 @@ class Build {
       return gpu_.get();
     } catch (const MemoryError& error) {
       note_cpu(error);
-    } catch (const GpuError& error) {
+    } catch (const NoGpuError& error) {
       if (!chooses_device()) throw;
       note_cpu(error);
     }
@@ -158,14 +168,20 @@ class Build {
         options_.large_index || std::max(input_bytes_, stats_.bases) > kSmallIndexLimit;
     location_ = {options_.prefix, {.large = stats_.large_index}};
     shape_ = {location_.layout.word_bytes(), options_.offset_rate, options_.ftab_bases};
+    const bool earlier_text = is_file(location_.path("3")) || is_file(location_.path("4"));
+    if (earlier_text && !options_.write_text) {
+      console_.warn("despite --noref, the earlier " + location_.path("[34]") +
+                    " are written anew, so that they fit the new index");
+    }
+    const bool write_text = options_.write_text || earlier_text;
     for (const std::string part : kIndexParts) {
-      const bool wanted = part == "3" || part == "4" ? options_.write_text : options_.write_bwt;
+      const bool wanted = part == "3" || part == "4" ? write_text : options_.write_bwt;
       if (wanted) files_.emplace(part, OutputFile(location_.path(part)));
     }
   }
 
   void write_text_files() {
-    if (!options_.write_text) return;
+    if (!files_.contains("3")) return;
     const Stopwatch stage;
     write_stretches(files_.at("3"), reference_, shape_);
     write_text(files_.at("4"), reference_.text);
@@ -259,11 +275,34 @@ class Build {
     stats_.directions[direction].write_seconds = stage.seconds();
   }
 
-  void warn_if_shadowed() {
-    const std::string small = IndexLocation{options_.prefix, {}}.path("1");
-    std::error_code unknown;
-    if (stats_.large_index && std::filesystem::exists(small, unknown)) {
-      console_.warn("aligners will prefer the older " + small + " unless given --large-index");
+  // Files can only be replaced one by one. The first that a reader opens is emptied before the
+  // others change and filled after them, so a mixture of two builds never opens.
+  void commit_files() {
+    const std::string first = options_.write_bwt ? "1" : "3";
+    if (is_file(location_.path(first))) OutputFile(location_.path(first)).commit();
+    for (auto& [part, file] : files_) {
+      if (part != first) file.commit();
+    }
+    files_.at(first).commit();
+  }
+
+  void warn_of_other_indexes() {
+    bool preferred = true;
+    for (const IndexLayout& layout : kIndexLayouts) {
+      const std::string other = IndexLocation{options_.prefix, layout}.path("1");
+      const bool same = other == location_.path("1");
+      preferred = preferred && !same;
+      if (!is_file(other) || (same && options_.write_bwt)) continue;
+      if (!options_.write_bwt) {
+        console_.warn("--justref leaves the earlier " + other +
+                      "; build the whole index if that is of another reference");
+      } else if (preferred) {
+        console_.warn("aligners will prefer the older " + other +
+                      (layout.large == stats_.large_index ? "" : " unless given --large-index") +
+                      "; remove that index, or choose another prefix");
+      } else if (!stats_.large_index) {
+        console_.warn("--large-index will still find the older " + other);
+      }
     }
   }
 

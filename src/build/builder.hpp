@@ -40,7 +40,8 @@ struct Host {
   std::function<std::unique_ptr<GpuSorter>(const DeviceOptions&)> open_gpu;
 };
 
-// No file takes its name unless all are whole.
+// No file takes its name unless all are whole. A kill leaves the earlier index, the new one, or
+// files that do not open.
 BuildStats build_index(const BuildOptions& options, const Host& host, Console& console);
 
 [[nodiscard]] std::string stats_json(const BuildStats& stats);

@@ -98,7 +98,7 @@ class GpuSorter {
   [[nodiscard]] virtual DeviceStats stats() const = 0;
 };
 
-// Throws GpuError with the cause if there is no GPU to use.
+// Throws NoGpuError or MemoryError with the cause if there is no GPU to use.
 [[nodiscard]] std::unique_ptr<GpuSorter> open_gpu_sorter(const DeviceOptions& options);
 
 }  // namespace gpualign::build

@@ -250,6 +250,42 @@ TEST_F(Builder, LeavesNothingAfterAGpuFault) {
   EXPECT_TRUE(std::filesystem::is_empty(folder_.path("out")));
 }
 
+TEST_F(Builder, UnderAutoTakesTheCpuForAnUnusableCardButNotForAFault) {
+  options_.inputs = {folder_.write("in.fa", ">a\n" + std::string(6'000'000, 'A'))};
+  options_.device.kind = DeviceOptions::Kind::kAuto;
+  host_.open_gpu = [](const DeviceOptions&) -> std::unique_ptr<GpuSorter> {
+    throw NoGpuError("too old");
+  };
+  EXPECT_EQ(build("x").device.name, "cpu");
+  EXPECT_THAT(folder_.read("log"), HasSubstr("# sorting on the CPU: too old"));
+  host_.open_gpu = [](const DeviceOptions&) -> std::unique_ptr<GpuSorter> { throw GpuError(""); };
+  EXPECT_THROW(build("x"), GpuError);
+}
+
+TEST_F(Builder, LeavesNoStaleFileWithoutAWord) {
+  options_.device.kind = DeviceOptions::Kind::kCpu;
+  const auto log_of = [&](const std::string& name) {
+    build(name);
+    return folder_.read("log");
+  };
+  build("x");
+  options_.inputs = {folder_.write("in.fa", ">b\nGATTACA\n")};
+  EXPECT_THAT(log_of("clean"), ::testing::Not(HasSubstr("Warning")));
+  options_.write_text = false;
+  EXPECT_THAT(log_of("x"), HasSubstr("x.[34].ebwt are written anew"));
+  EXPECT_TRUE(index_bytes("x") == index_bytes("clean"));
+  options_.write_text = true;
+  folder_.write("out/x.1.bt2", "");
+  EXPECT_THAT(log_of("x"), ::testing::ContainsRegex("prefer the older .*x.1.bt2;"));
+  options_.large_index = true;
+  EXPECT_THAT(log_of("x"), HasSubstr("x.1.ebwt unless given --large-index"));
+  options_.large_index = false;
+  EXPECT_THAT(log_of("x"), HasSubstr("--large-index will still find the older"));
+  options_.write_bwt = false;
+  EXPECT_THAT(log_of("clean"), HasSubstr("--justref leaves the earlier"));
+  EXPECT_THAT(log_of(""), HasSubstr("the prefix is a folder"));
+}
+
 TEST_F(Builder, DoesNotStartTheGpuForASmallReference) {
   options_.device.kind = DeviceOptions::Kind::kAuto;
   host_.open_gpu = [](const DeviceOptions&) -> std::unique_ptr<GpuSorter> {

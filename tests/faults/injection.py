@@ -74,6 +74,8 @@ class FaultTest(ScratchProject):
             allowed = [right] if done.returncode == 0 else [right, earlier]
             for name, content in left.items():
                 whole = any(content == files[name] for files in allowed)
+                # An index that is being replaced is marked by its empty first file.
+                whole |= done.returncode != 0 and name == "genome.1.ebwt" and not content
                 self.assertTrue(whole, f"{name} is wrong after {done.label}")
             if done.returncode == 0:
                 self.assertCountEqual(done.stderr.splitlines(), summary.splitlines(), done.label)

@@ -4,6 +4,7 @@ import errno
 import signal
 
 from injection import FaultTest, SampleJobTest, needs_injector
+from scratch_project import files_in
 
 from devtools.programs import find_program
 
@@ -73,6 +74,30 @@ class InjectedAllocations(Commands):
         command = [find_program("gpualign"), "--list-devices"]
         for done in self.each_fault(command, lambda: None, kind="allocation"):
             self.assertIn(done.returncode, (0, OUT_OF_MEMORY), done.label)
+
+
+@needs_injector
+class KilledBuilder(Commands):
+    def test_a_mixture_of_two_indexes_never_opens(self):
+        def whole_files():
+            return {name: data for name, data in files_in(self.out).items() if name[0] != "."}
+
+        self.run_command(self.builder())
+        old = whole_files()
+        self.reference.write_text(f">chr1\n{self.genome.replace('AC', 'CA', 1)}\n")
+        self.run_command(self.builder())
+        new = whole_files()
+        mixtures = 0
+        for like_nfs in (0, 1):
+            settings = {"kind": "write", "signal": signal.SIGKILL.value, "like_nfs": like_nfs}
+            for done in self.each_fault(
+                self.builder(), lambda: self.reset_outputs(old), **settings
+            ):
+                if whole_files() not in (old, new):
+                    mixtures += 1
+                    refusal = self.run_command([find_program("gpualign-inspect"), "out/genome"], 1)
+                    self.assertIn(b"genome.1.ebwt is empty", refusal.stderr, done.label)
+        self.assertGreater(mixtures, 0)
 
 
 @needs_injector
