@@ -20,6 +20,7 @@ endfunction()
 gpualign_import(deps::hts htslib/sam.h hts)
 gpualign_import(deps::isal isa-l/igzip_lib.h isal)
 gpualign_import(deps::zstd zstd.h zstd)
+gpualign_import(deps::csv csv.h csv)
 gpualign_import(deps::divsufsort divsufsort.h divsufsort)
 gpualign_import(deps::divsufsort64 divsufsort64.h divsufsort64)
 

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 product_packages=(
   g++ cmake ninja-build libhts-dev libisal-dev libdeflate-dev zlib1g-dev libbz2-dev liblzma-dev
-  libzstd-dev libdivsufsort-dev libfmt-dev nlohmann-json3-dev
+  libzstd-dev libdivsufsort-dev libcsv-dev libfmt-dev nlohmann-json3-dev
 )
 test_library_packages=(libgtest-dev libgmock-dev python3)
 

@@ -1,5 +1,7 @@
 #include "samples/table.hpp"
 
+#include <csv.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -15,6 +17,8 @@ namespace {
 
 // Room for 100,000 samples. It keeps a read file given by mistake from filling memory.
 constexpr std::size_t kMaxSheetBytes = std::size_t{32} << 20;
+constexpr std::array<std::string_view, 6> kBlanks = {" ",        "\t",           "\n",
+                                                     "\xC2\xA0", "\xE2\x80\x8B", kByteOrderMark};
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -74,22 +78,6 @@ std::string with_lf_line_ends(std::string_view text) {
   return result;
 }
 
-// Takes the rest of a cell whose opening quote is gone. False if no quote closes it.
-bool take_quoted(std::string_view& text, std::string& cell) {
-  for (;;) {
-    const std::size_t quote = text.find('"');
-    if (quote == std::string_view::npos) {
-      text = {};
-      return false;
-    }
-    cell += text.substr(0, quote);
-    text.remove_prefix(quote + 1);
-    if (!text.starts_with('"')) return true;
-    cell += '"';
-    text.remove_prefix(1);
-  }
-}
-
 }  // namespace
 
 std::string read_text(const std::string& path) {
@@ -115,8 +103,6 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::array<std::string_view, 6> kBlanks = {" ",        "\t",           "\n",
-                                                       "\xC2\xA0", "\xE2\x80\x8B", kByteOrderMark};
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view blank : kBlanks) {
@@ -127,22 +113,36 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+// Fed letter by letter, since libcsv neither stops after a row nor knows blanks of several bytes.
 Row take_row(std::string_view& text, char delimiter) {
-  const std::string ends = {delimiter, '\n'};
-  const auto up_to_end = [&] { return text.substr(0, text.find_first_of(ends)); };
   Row row;
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, delimiter);
+  const auto add_cell = [](void* bytes, std::size_t size, void* to) {
+    static_cast<Row*>(to)->cells.emplace_back(trimmed({static_cast<char*>(bytes), size}));
+  };
+  const auto takes = [&](std::string_view bytes) {
+    csv_set_opts(&parser, parser.quoted != 0 ? CSV_STRICT : 0);  // 5" tube is a valid cell
+    const std::size_t taken =
+        csv_parse(&parser, bytes.data(), bytes.size(), add_cell, nullptr, &row);
+    if (csv_error(&parser) == CSV_ENOMEM) throw std::bad_alloc();
+    return taken == bytes.size();
+  };
   for (bool more = true; more;) {
-    std::string cell(up_to_end());
-    if (trimmed(cell).starts_with('"')) {
-      text.remove_prefix(cell.find('"') + 1);
-      cell.clear();
-      row.badly_quoted |= !take_quoted(text, cell) || !trimmed(up_to_end()).empty();
-    }
-    row.cells.emplace_back(trimmed(cell));
-    text.remove_prefix(up_to_end().size());
-    more = text.starts_with(delimiter);
-    text.remove_prefix(std::min<std::size_t>(1, text.size()));
+    const auto* blank = std::ranges::find_if(kBlanks, [&](auto b) { return text.starts_with(b); });
+    const bool last = text.empty();
+    const std::string_view letter = last                     ? "\n"
+                                    : blank != kBlanks.end() ? *blank
+                                                             : text.substr(0, 1);
+    text.remove_prefix(last ? 0 : letter.size());
+    if (letter.size() > 1 && parser.entry_pos == 0) continue;
+    if (!takes(letter)) row.badly_quoted |= letter.size() == 1 || !takes(" ");
+    more = !last && (letter != "\n" || parser.quoted != 0);
   }
+  row.badly_quoted |= parser.quoted != 0;
+  csv_fini(&parser, add_cell, nullptr, &row);
   return row;
 }
 
