@@ -2,4 +2,4 @@ gpualign_part(compare SOURCES command.cpp comparison.cpp record_table.cpp sam_li
               LINK gpualign_cli_common gpualign_util deps::hts)
 
 add_executable(gpualign-compare main.cpp)
-target_link_libraries(gpualign-compare PRIVATE gpualign_compare)
+target_link_libraries(gpualign-compare PRIVATE gpualign_compare gpualign_files)

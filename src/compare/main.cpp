@@ -1,7 +1,20 @@
-#include <iostream>
+#include <sstream>
 
 #include "compare/command.hpp"
+#include "gpualign/error.hpp"
+#include "gpualign/output_file.hpp"
 
 int main(int argc, char** argv) {
-  return gpualign::compare::run_command(argc, argv, std::cout);
+  using namespace gpualign;
+  int verdict = 0;
+  const int failure = run_program("gpualign-compare", [&] {
+    make_stderr_wait();
+    std::ostringstream report;
+    verdict = compare::run_command(argc, argv, report);
+    OutputFile out("");
+    out.write(report.view());
+    out.commit();
+    return 0;
+  });
+  return failure == 0 ? verdict : compare::kCannotCompare;
 }

@@ -1,1 +1,1 @@
-gpualign_part(files SOURCES mapped_writer.cpp output_file.cpp temporary_name.cpp LINK gpualign_util deps::hts)
+gpualign_part(files SOURCES mapped_writer.cpp output_file.cpp temporary_name.cpp LINK gpualign_util)

@@ -1,7 +1,7 @@
 #include "gpualign/output_file.hpp"
 
 #include <fcntl.h>
-#include <htslib/hfile.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,12 +26,29 @@ constexpr int kMostLinksFollowed = 40;  // as in the kernel
 constexpr mode_t kNewFileMode = 0666;
 // A shorter file is written before helpers would pay.
 constexpr std::uint64_t kUnmappedBytes = 4 * MappedWriter::kWindowBytes;
+constexpr std::size_t kBufferBytes = 32 << 10;
 
 [[noreturn]] void fail(const std::string& path, int code, const std::string& detail = "") {
   if (code == EPIPE) TemporaryName::remove_all_and_die(SIGPIPE);
   if (code == ENOMEM) throw std::bad_alloc();
   throw OutputError("cannot write " + (path.empty() ? "standard output" : path) + ": " + detail +
                     errno_text(code));
+}
+
+// Waits for a full pipe even if a process that shares it has made it non-blocking.
+bool write_whole(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd room{descriptor, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
 }
 
 class Descriptor {
@@ -123,16 +140,13 @@ Descriptor open_nameless(const std::string& folder) {
 class OutputFile::State {
  public:
   State(std::string path, Staging staging) : path_(std::move(path)) {
-    Descriptor descriptor = open_destination(staging);
+    stream_ = open_destination(staging);
+    if (!stream_.valid()) fail(path_, errno);
     struct stat status {};
-    if (!descriptor.valid() || fstat(descriptor.number(), &status) != 0) fail(path_, errno);
-    regular_ = S_ISREG(status.st_mode);
     if (!file_.empty() && stat(file_.c_str(), &status) == 0) {
-      fchmod(descriptor.number(), status.st_mode & 0777);  // not every file system has modes
+      fchmod(stream_.number(), status.st_mode & 0777);  // not every file system has modes
     }
-    stream_.reset(hdopen(descriptor.number(), "w"));
-    if (!stream_) fail(path_, errno);
-    descriptor.release();
+    buffer_.reserve(kBufferBytes);
   }
 
   void allow_helpers(unsigned count) {
@@ -141,7 +155,7 @@ class OutputFile::State {
 
   void write(std::string_view bytes) {
     if (bytes.empty()) return;
-    if (!stream_) throw std::logic_error("write to the finished file " + path_);
+    if (!stream_.valid()) throw std::logic_error("write to the finished file " + path_);
     if (helpers_ > 0 && written_ <= kUnmappedBytes && written_ + bytes.size() > kUnmappedBytes) {
       const std::size_t unmapped = kUnmappedBytes - written_;
       write_to_stream(bytes.substr(0, unmapped));
@@ -159,12 +173,10 @@ class OutputFile::State {
 
   void finish() {
     if (failure_ != 0) fail(path_, failure_);
-    if (!stream_) return;
+    if (!stream_.valid()) return;
     if (mapped_) stop_mapping();
-    // Closing with bytes still buffered would wait for the whole file to reach the disk. Seeking
-    // writes them out without that.
-    if (regular_ && hseek(stream_.get(), 0, SEEK_END) < 0) fail_for_good(errno);
-    if (hclose(stream_.release()) != 0) fail_for_good(errno);
+    flush();
+    if (close(stream_.release()) != 0) fail_for_good(errno);
   }
 
   void commit() {
@@ -175,22 +187,29 @@ class OutputFile::State {
   }
 
  private:
-  struct Abandon {
-    void operator()(hFILE* stream) const { hclose_abruptly(stream); }
-  };
-
   // A file that lost bytes must never be committed, whatever the caller does with the error.
   [[noreturn]] void fail_for_good(int code) {
     failure_ = code;
     fail(path_, code);
   }
 
+  void flush() {
+    if (!write_whole(stream_.number(), buffer_)) fail_for_good(errno);
+    buffer_.clear();
+  }
+
   void write_to_stream(std::string_view bytes) {
-    if (hwrite(stream_.get(), bytes.data(), bytes.size()) < 0) fail_for_good(errno);
+    if (buffer_.size() + bytes.size() > kBufferBytes) flush();
+    if (bytes.size() < kBufferBytes) {
+      buffer_ += bytes;
+    } else if (!write_whole(stream_.number(), bytes)) {
+      fail_for_good(errno);
+    }
     written_ += bytes.size();
   }
 
   void start_mapping() {
+    flush();
     try {
       mapped_.emplace(nameless_.number(), static_cast<off_t>(written_), helpers_);
     } catch (const std::exception&) {
@@ -201,7 +220,7 @@ class OutputFile::State {
   void stop_mapping() {
     mapped_.reset();
     if (ftruncate(nameless_.number(), static_cast<off_t>(written_)) != 0 ||
-        hseek(stream_.get(), 0, SEEK_END) < 0) {
+        lseek(stream_.number(), 0, SEEK_END) < 0) {
       fail_for_good(errno);
     }
   }
@@ -243,11 +262,11 @@ class OutputFile::State {
   std::string file_;  // what commit replaces; empty if written directly, or committed
   TemporaryName temporary_;
   Descriptor nameless_;  // keeps a nameless file alive between finish and commit
-  std::unique_ptr<hFILE, Abandon> stream_;
+  Descriptor stream_;
+  std::string buffer_;
   std::optional<MappedWriter> mapped_;
   unsigned helpers_ = 0;
   std::uint64_t written_ = 0;
-  bool regular_ = false;
   int failure_ = 0;
 };
 
@@ -275,6 +294,26 @@ void OutputFile::commit() {
 
 std::string replaced_file(const std::string& path) {
   return find_destination(path).file;
+}
+
+void sync_to_disk(const std::string& path) {
+  std::error_code absent;
+  if (!fs::is_regular_file(path, absent) && !fs::is_directory(path, absent)) return;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // EINVAL: the file system has no way to sync this.
+  if (!file.valid() || (fsync(file.number()) != 0 && errno != EINVAL)) fail(path, errno);
+}
+
+void make_stderr_wait() {
+  cookie_io_functions_t functions{};
+  functions.write = [](void*, const char* bytes, std::size_t size) {
+    return static_cast<ssize_t>(write_whole(STDERR_FILENO, {bytes, size}) ? size : 0);
+  };
+  std::FILE* const stream = fopencookie(nullptr, "w", functions);
+  if (stream == nullptr) throw std::bad_alloc();
+  std::setvbuf(stream, nullptr, _IONBF, 0);
+  stream->_fileno = STDERR_FILENO;  // for isatty(fileno(stderr))
+  stderr = stream;
 }
 
 }  // namespace gpualign

@@ -114,6 +114,7 @@ void remove_abandoned_temporaries(const std::string& path) {
 }
 
 void install_signal_cleanup() {
+  make_stderr_wait();
   for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2}) {
     struct sigaction current {};
     sigaction(signal, nullptr, &current);

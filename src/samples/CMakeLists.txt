@@ -3,4 +3,4 @@ gpualign_part(samples SOURCES layout.cpp plan.cpp record.cpp run.cpp
               LINK gpualign_sheet gpualign_files gpualign_output gpualign_report)
 
 add_executable(gpualign-samples main.cpp)
-target_link_libraries(gpualign-samples PRIVATE gpualign_sheet)
+target_link_libraries(gpualign-samples PRIVATE gpualign_sheet gpualign_files)

@@ -1,11 +1,10 @@
 // gpualign-samples: checks a sample sheet and prints it in one plain form, which scripts can split.
-#include <cerrno>
-#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gpualign/error.hpp"
+#include "gpualign/output_file.hpp"
 #include "samples/sheet.hpp"
 
 namespace gpualign::samples {
@@ -50,10 +49,10 @@ std::string answer(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) {
   using namespace gpualign;
   return run_program("gpualign-samples", [&] {
-    const std::string text = samples::answer({argv + 1, argv + argc});
-    if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
-      throw OutputError("cannot write to standard output: " + errno_text(errno));
-    }
+    install_signal_cleanup();
+    OutputFile out("");
+    out.write(samples::answer({argv + 1, argv + argc}));
+    out.commit();
     return 0;
   });
 }
