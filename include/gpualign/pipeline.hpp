@@ -5,6 +5,7 @@
 
 #include "gpualign/backend.hpp"
 #include "gpualign/options.hpp"
+#include "gpualign/report.hpp"
 #include "gpualign/stats.hpp"
 
 namespace gpualign {
@@ -19,10 +20,10 @@ struct Aligner {
   unsigned threads;  // of the whole run: a sample's part of them is its part of the limits
   std::uint32_t batch_reads;
   std::size_t read_ahead_batches;
-  bool show_progress;
 };
 
 // Reads, aligns and writes one sample, and commits its outputs. Thread-safe.
-[[nodiscard]] RunResult align_sample(const Aligner& aligner, const AlignOptions& options);
+[[nodiscard]] RunResult align_sample(const Aligner& aligner, const AlignOptions& options,
+                                     const OnProgress& on_progress = {});
 
 }  // namespace gpualign

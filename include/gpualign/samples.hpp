@@ -7,6 +7,7 @@
 
 #include "gpualign/error.hpp"
 #include "gpualign/options.hpp"
+#include "gpualign/report.hpp"
 #include "gpualign/stats.hpp"
 
 namespace gpualign {
@@ -23,9 +24,22 @@ struct Sample {
 // OutputError.
 void create_out_dir(const AlignOptions& options);
 
+// How --resume knows a file again. Stamp it before opening it: if it is then replaced, the record
+// errs towards aligning again.
+struct FileStamp {
+  std::string path;           // absolute, with links resolved
+  std::string size_and_time;  // empty unless it is a regular file
+  std::string change_time;    // unlike the time of modification, no copy can preserve it
+  std::uint64_t bytes = 0;
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+[[nodiscard]] std::vector<FileStamp> stamp_files(const std::vector<std::string>& paths);
+
 // Aligns one sample with `options.threads` workers and commits its output, or throws.
 // It is called from several threads at once.
-using AlignSample = std::function<RunResult(const AlignOptions& options)>;
+using AlignSample = std::function<RunResult(const AlignOptions& options, const OnProgress&)>;
 
 struct SamplesOutcome {
   RunResult total;  // of the samples aligned now; their warnings are in their logs
@@ -36,7 +50,7 @@ struct SamplesOutcome {
 // A failed sample is reported on stderr and the rest go on, except after a GPU fault.
 [[nodiscard]] SamplesOutcome run_samples(const AlignOptions& options,
                                          const std::vector<Sample>& samples,
-                                         const std::vector<std::string>& index_files,
+                                         const std::vector<FileStamp>& index,
                                          const AlignSample& align);
 
 }  // namespace gpualign

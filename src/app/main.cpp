@@ -62,6 +62,7 @@ int align(const AlignOptions& options) {
       options.input.may_hold_pairs() || std::ranges::any_of(samples, [](const Sample& sample) {
         return sample.options.input.may_hold_pairs();
       });
+  const std::vector<FileStamp> index_stamps = stamp_files(location.all_paths());
   const IndexFiles index = open_index(
       location, {.mirror = options.search.seeded || options.search.mismatches > 0, .text = paired});
   const IndexImage image(index);
@@ -81,19 +82,18 @@ int align(const AlignOptions& options) {
       .last_resort = std::async(std::launch::deferred, [&] { return choice.start_cpu(0); }).share(),
       .threads = options.threads,
       .batch_reads = choice.batch_reads(),
-      .read_ahead_batches = read_ahead_batches(options, paired, choice.expects_gpu()),
-      .show_progress = !options.quiet && !many};
+      .read_ahead_batches = read_ahead_batches(options, paired, choice.expects_gpu())};
 
   ExitStatus status = ExitStatus::kSuccess;
   if (many) {
     aligner.backend.get();  // a bad index fails the run, not each sample
-    const SamplesOutcome outcome =
-        run_samples(options, samples, location.all_paths(),
-                    [&](const AlignOptions& sample) { return align_sample(aligner, sample); });
+    const SamplesOutcome outcome = run_samples(options, samples, index_stamps,
+                                               std::bind_front(align_sample, std::cref(aligner)));
     stats.result = outcome.total;
     status = outcome.status;
   } else {
-    stats.result = align_sample(aligner, options);
+    ProgressBar bar(!options.quiet);
+    stats.result = align_sample(aligner, options, [&](auto... done) { bar.update(done...); });
   }
 
   stats.devices = aligner.backend.get()->stats();

@@ -42,6 +42,7 @@ class Pipeline {
  public:
   Pipeline(const Aligner& aligner, const AlignOptions& options)
       : aligner_(aligner),
+        input_(options.input),
         plan_(search::make_plan(options.search, options.input)),
         threads_(options.threads),
         source_(options.input, aligner.batch_reads, options.threads),
@@ -49,11 +50,11 @@ class Pipeline {
         diagnosis_(options),
         queue_(share_of(aligner.read_ahead_batches)) {}
 
-  RunResult run() {
+  RunResult run(const OnProgress& on_progress) {
     {
       const std::jthread reader([this] { read_batches(); });
       const StopStages stop{*this};
-      write_batches();
+      write_batches(on_progress);
     }
     Backend& backend = *aligner_.backend.get();  // a bad index is an error even without reads
     const auto hint = source_.mates_differ()
@@ -111,6 +112,7 @@ class Pipeline {
           workers.emplace_back([this] { submit_batches(); });
           workers.emplace_back([this] { format_batches(); });
         }
+        reads_taken_ += batch->reads.size();
         queue_.push(std::move(batch));
       }
       writer_.end_before(number, nullptr);
@@ -196,18 +198,19 @@ class Pipeline {
     return backend.submit(plan_, reads, words);
   }
 
-  void write_batches() {
-    ProgressBar progress(aligner_.show_progress);
+  void write_batches(const OnProgress& on_progress) {
     double seconds = 0;
     writer_.run([&](const OutputPiece& piece) {
       timed(seconds, [&] { output_.write(piece); });
-      progress.update(reads_done_, source_.progress());
+      if (!on_progress) return;
+      on_progress(reads_done_, share_done(input_, reads_done_, reads_taken_, source_.progress()));
     });
     const std::lock_guard lock(result_mutex_);
     result_.stages.write += seconds;
   }
 
   const Aligner& aligner_;
+  const InputOptions& input_;
   search::SearchPlan plan_;
   unsigned threads_;
   ReadSource source_;
@@ -215,6 +218,7 @@ class Pipeline {
   Diagnosis diagnosis_;
   BatchQueue queue_;
   OrderedWriter writer_;
+  std::atomic<std::uint64_t> reads_taken_ = 0;
   std::atomic<std::uint64_t> reads_done_ = 0;
   std::mutex result_mutex_;
   RunResult result_;
@@ -222,8 +226,9 @@ class Pipeline {
 
 }  // namespace
 
-RunResult align_sample(const Aligner& aligner, const AlignOptions& options) {
-  return Pipeline(aligner, options).run();
+RunResult align_sample(const Aligner& aligner, const AlignOptions& options,
+                       const OnProgress& on_progress) {
+  return Pipeline(aligner, options).run(on_progress);
 }
 
 }  // namespace gpualign

@@ -1,8 +1,11 @@
+#include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <string_view>
 
 #include "gpualign/samples.hpp"
+#include "output/sam_header.hpp"
 #include "samples/layout.hpp"
 #include "samples/sheet.hpp"
 
@@ -15,6 +18,35 @@ namespace fs = std::filesystem;
 const char* suffix_of(OutputFormat format) {
   if (format == OutputFormat::kNative) return "map";
   return format == OutputFormat::kSam ? "sam" : "bam";
+}
+
+// One --sam-RG may hold several fields, with tabs between them.
+bool gives_field(const OutputOptions& output, const std::string& tag) {
+  return std::ranges::any_of(output.read_group, [&](const std::string& fields) {
+    return ('\t' + fields).find('\t' + tag + ':') != std::string::npos;
+  });
+}
+
+// Where a single run would fill in its file's name, which samples may share, the sample's stands.
+// A field that would change nothing is left out, so that records of format 1 still match.
+void name_read_group(Sample& sample) {
+  OutputOptions& options = sample.options.output;
+  std::vector<std::string>& fields = options.read_group;
+  const bool has_id =
+      options.standard_sam || (options.format == OutputFormat::kBam && !fields.empty());
+  if (!has_id || output::read_group_id(sample.options) == sample.name) return;
+  if (!gives_field(options, "ID")) fields.insert(fields.begin(), "ID:" + sample.name);
+  if (options.standard_sam && !gives_field(options, "SM")) fields.push_back("SM:" + sample.name);
+}
+
+void warn_of_shared_read_group(const OutputOptions& output) {
+  for (const std::string tag : {"ID", "SM"}) {
+    if (output.format == OutputFormat::kNative || !gives_field(output, tag)) continue;
+    const std::string warning =
+        "--sam-RG gives every sample's read group the same " + tag +
+        "; without that field, --standard-sam takes it from the sample's name";
+    std::fputs(warning_line(warning).c_str(), stderr);
+  }
 }
 
 Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry entry) {
@@ -39,6 +71,7 @@ Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry 
   place("--al", options.output.aligned_path);
   place("--un", options.output.unaligned_path);
   place("--max", options.output.over_limit_path);
+  name_read_group(sample);
   return sample;
 }
 
@@ -80,6 +113,7 @@ std::vector<Sample> plan_samples(const AlignOptions& options) {
     planned.push_back(samples::make_sample(options, layout, std::move(entry)));
   }
   samples::check_samples_keep_apart(options, layout, planned);
+  if (planned.size() > 1 && !options.quiet) samples::warn_of_shared_read_group(options.output);
   return planned;
 }
 

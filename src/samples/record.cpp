@@ -5,9 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <string_view>
@@ -16,12 +14,32 @@
 
 #include "gpualign/error.hpp"
 
-namespace gpualign::samples {
-namespace {
+namespace gpualign {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kFirstLine = "gpualign-sample-record 1\n";
+std::vector<FileStamp> stamp_files(const std::vector<std::string>& paths) {
+  const auto text = [](const timespec& time) {
+    return std::to_string(time.tv_sec) + '.' +
+           std::to_string(time.tv_nsec + 1'000'000'000).substr(1);
+  };
+  std::vector<FileStamp> stamps;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    const std::string resolved = fs::canonical(path, error);
+    struct stat status {};
+    if (error || stat(resolved.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+      stamps.push_back({path, "", ""});
+    } else {
+      stamps.push_back({resolved, std::to_string(status.st_size) + ' ' + text(status.st_mtim),
+                        text(status.st_ctim), static_cast<std::uint64_t>(status.st_size)});
+    }
+  }
+  return stamps;
+}
+
+namespace samples {
+namespace {
 
 std::string escaped(std::string_view text) {
   std::string result;
@@ -32,18 +50,14 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-// "<bytes> <seconds>.<nanoseconds>", if the path leads to a regular file.
-std::optional<std::string> size_and_time(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  std::array<char, 64> text{};
-  std::snprintf(text.data(), text.size(), "%ld %ld.%09ld", status.st_size, status.st_mtim.tv_sec,
-                status.st_mtim.tv_nsec);
-  return text.data();
-}
-
 class Description {
  public:
+  explicit Description(RecordFormat format)
+      : format_(format),
+        text_(format == RecordFormat::k1 ? "gpualign-sample-record 1\nprogram 1.0.0\n"
+                                         : "gpualign-sample-record 2\nprogram " GPUALIGN_VERSION
+                                           "\n") {}
+
   template <typename Value>
   void option(const std::string& name, const Value& value) {
     if constexpr (std::is_same_v<Value, std::string>) {
@@ -55,26 +69,29 @@ class Description {
     }
   }
 
-  // False unless all are regular files.
-  [[nodiscard]] bool files(const std::string& role, const std::vector<std::string>& paths) {
-    for (const std::string& path : paths) {
-      std::error_code error;
-      const fs::path resolved = fs::canonical(path, error);
-      const std::optional<std::string> stamp = size_and_time(path);
-      if (error || !stamp) return false;
-      text_ += role + ' ' + *stamp + ' ' + escaped(resolved.native()) + '\n';
+  // Lists the regular files. False if there are others.
+  bool files(const std::string& role, const std::vector<FileStamp>& stamps) {
+    bool all = true;
+    for (const FileStamp& stamp : stamps) {
+      all &= !stamp.size_and_time.empty();
+      if (stamp.size_and_time.empty()) continue;
+      text_ += role + ' ' + stamp.size_and_time + ' ' +
+               (format_ == RecordFormat::k1 ? "" : stamp.change_time + ' ') + escaped(stamp.path) +
+               '\n';
     }
-    return true;
+    return all;
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
-  std::string text_ = std::string(kFirstLine) + "program " GPUALIGN_VERSION "\n";
+  RecordFormat format_;
+  std::string text_;
 };
 
 // The three functions below take their structure apart by position, so that a new field stops the
-// build here until it is recorded or knowingly left out.
+// build here until it is recorded or knowingly left out. Record a new one only where it differs
+// from its default, or no record of format 1 will match.
 
 void describe(Description& out, const InputOptions& input) {
   const auto& [format, reads, mates, quality_scale, integer_qualities, window_length, window_step,
@@ -143,13 +160,14 @@ void describe(Description& out, const OutputOptions& output) {
 }  // namespace
 
 std::optional<std::string> describe_task(const AlignOptions& options,
-                                         const std::vector<std::string>& index_files) {
-  Description description;
+                                         const std::vector<FileStamp>& index, RecordFormat format) {
+  Description description(format);
   describe(description, options.input);
   describe(description, options.search);
   describe(description, options.output);
-  if (description.files("index", index_files) && description.files("reads", options.input.reads) &&
-      description.files("reads2", options.input.mates)) {
+  description.files("index", index);  // an index may lack the files that the search does not need
+  if (description.files("reads", stamp_files(options.input.reads)) &&
+      description.files("reads2", stamp_files(options.input.mates))) {
     return description.text();
   }
   return std::nullopt;
@@ -158,7 +176,8 @@ std::optional<std::string> describe_task(const AlignOptions& options,
 std::string describe_outputs(const std::vector<std::string>& paths) {
   std::string text;
   for (const std::string& path : paths) {
-    text += "output " + size_and_time(path).value_or("- -") + ' ' +
+    const std::string stamp = stamp_files({path}).front().size_and_time;
+    text += "output " + (stamp.empty() ? "- -" : stamp) + ' ' +
             escaped(fs::path(path).filename().native()) + '\n';
   }
   return text + "end\n";
@@ -204,4 +223,5 @@ void RecordLock::fail() const {
   throw OutputError(path_ + ": cannot write: " + errno_text(code));
 }
 
-}  // namespace gpualign::samples
+}  // namespace samples
+}  // namespace gpualign

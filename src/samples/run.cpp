@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdio>
+#include <fstream>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "gpualign/output.hpp"
 #include "gpualign/output_file.hpp"
@@ -20,22 +23,81 @@ namespace {
 // that parse and format. Six such streams come near what one disk takes.
 constexpr unsigned kThreadsPerSample = 3;
 constexpr unsigned kMostSamplesAtOnce = 6;
+// An empty record would make the next run search the whole folder for a killed job's files.
+constexpr const char* kNoResult = "end\n";
+
+enum class Fate { kAligned, kSkipped, kFailed, kNotStarted };
+constexpr std::array<const char*, 4> kFateNames = {"aligned", "finished earlier", "failed",
+                                                   "not started"};
+
+struct Job {
+  const Sample* sample;
+  Fate fate = Fate::kNotStarted;
+  std::uint64_t reads = 0;  // so far
+  std::string percent_aligned = "-";
+  bool warned = false;
+  double weight = 1;  // its part in the run's progress
+  double share_done = 0;
+};
+
+// The log has the figures of samples that earlier runs finished, too.
+void read_log(const std::string& path, Job& job) {
+  std::ifstream log(path);
+  for (std::string line; std::getline(log, line);) {
+    std::array<char, 8> percent{};
+    if (line.starts_with("# reads processed: ")) {
+      job.reads = std::strtoull(&line[line.rfind(' ')], nullptr, 10);
+    } else if (std::sscanf(line.c_str(), "# reads with at least one alignment: %*s (%7[^)]",
+                           percent.data()) == 1) {
+      job.percent_aligned = percent.data();
+    }
+    job.warned |= line.starts_with("# warning: ");
+  }
+}
+
+std::string table(const std::vector<Job>& jobs) {
+  const auto letters = [](const std::string& text) {  // of UTF-8
+    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  };
+  auto width = letters("sample");
+  for (const Job& job : jobs) width = std::max(width, letters(job.sample->name));
+  const auto line = [&](const std::string& name, const std::string& reads,
+                        const std::string& share) {
+    std::array<char, 64> figures{};
+    std::snprintf(figures.data(), figures.size(), " %12s %8s", reads.c_str(), share.c_str());
+    return "# " + name + std::string(width - letters(name), ' ') + figures.data();
+  };
+  std::string text = line("sample", "reads", "aligned") + '\n';
+  for (const Job& job : jobs) {
+    const bool finished = job.fate == Fate::kAligned || job.fate == Fate::kSkipped;
+    text += line(job.sample->name, finished ? std::to_string(job.reads) : "-", job.percent_aligned);
+    if (job.fate != Fate::kAligned)
+      text.append("  ").append(kFateNames[static_cast<int>(job.fate)]);
+    text += job.warned ? "  (its log has warnings)\n" : "\n";
+  }
+  return text;
+}
 
 class SampleRunner {
  public:
-  SampleRunner(const AlignOptions& options, const std::vector<std::string>& index_files,
+  SampleRunner(const AlignOptions& options, const std::vector<FileStamp>& index,
                const AlignSample& align)
       : options_(options),
         layout_(options.samples.out_dir),
-        index_files_(index_files),
-        align_(align) {}
+        index_(index),
+        align_(align),
+        bar_(!options.quiet) {
+    for (const FileStamp& file : index) index_files_.push_back(file.path);
+  }
 
   SamplesOutcome run(const std::vector<Sample>& samples) && {
-    std::vector<const Sample*> pending;
+    std::vector<Job> jobs;
+    jobs.reserve(samples.size());
+    std::vector<Job*> pending;
     for (const Sample& sample : samples) {
-      if (!may_skip(sample)) pending.push_back(&sample);
+      if (!skip(jobs.emplace_back(Job{&sample}))) pending.push_back(&jobs.back());
     }
-    skipped_ = samples.size() - pending.size();
+    weigh(pending);
 
     const unsigned threads = std::max(1U, options_.threads);
     const auto lanes = static_cast<unsigned>(std::min<std::size_t>(
@@ -47,91 +109,141 @@ class SampleRunner {
         attempt(*pending[index], share);
       }
     });
-    print_tally(samples.size());
+    bar_.erase();
+    print_outcome(jobs);
     return std::move(outcome_);
   }
 
  private:
-  [[nodiscard]] bool may_skip(const Sample& sample) const {
+  // True if --resume finds the sample finished.
+  bool skip(Job& job) const {
     if (!options_.samples.resume) return false;
-    const std::optional<std::string> task = describe_task(sample.options, index_files_);
-    return task && record_holds(layout_.record(sample.name),
-                                *task + describe_outputs(layout_.outputs(sample)));
+    const Sample& sample = *job.sample;
+    const std::string outputs = describe_outputs(layout_.outputs(sample));
+    for (const RecordFormat format : {RecordFormat::k2, RecordFormat::k1}) {
+      const std::optional<std::string> task = describe_task(sample.options, index_, format);
+      if (!task || !record_holds(layout_.record(sample.name), *task + outputs)) continue;
+      read_log(layout_.log(sample.name), job);
+      job.fate = Fate::kSkipped;
+      return true;
+    }
+    return false;
   }
 
-  void attempt(const Sample& sample, unsigned threads) {
+  // By the size of their files, unless -u cuts them all to one length.
+  void weigh(const std::vector<Job*>& pending) {
+    unfinished_ = pending.size();
+    for (Job* job : pending) {
+      if (options_.input.up_to == InputOptions().up_to) {
+        const InputOptions& input = job->sample->options.input;
+        for (const auto* files : {&input.reads, &input.mates}) {
+          for (const FileStamp& file : stamp_files(*files))
+            job->weight += static_cast<double>(file.bytes);
+        }
+      }
+      total_weight_ += job->weight;
+    }
+  }
+
+  void advance(Job& job, std::uint64_t reads, std::optional<double> share) {
+    const std::lock_guard lock(mutex_);
+    reads_done_ += reads - std::exchange(job.reads, reads);
+    if (share) weight_done_ += job.weight * (*share - std::exchange(job.share_done, *share));
+    bar_.update(
+        reads_done_, weight_done_ / total_weight_,
+        std::to_string(unfinished_) + (unfinished_ == 1 ? " sample" : " samples") + " to go, ");
+  }
+
+  void attempt(Job& job, unsigned threads) {
     // Made beforehand: memory may be what runs out.
-    const std::string subject = "gpualign: sample " + sample.name;
+    const std::string subject = "gpualign: sample " + job.sample->name;
     try {
-      complete(sample, threads);
+      complete(job, threads);
     } catch (...) {
       const std::lock_guard lock(mutex_);
+      bar_.erase();
       const ExitStatus status = report_current_exception(subject);
       outcome_.status = std::max(outcome_.status, status);
-      ++failed_;
+      job.fate = Fate::kFailed;
       // After a fault the GPU's context is lost to every sample.
       if (status == ExitStatus::kGpuFault) stopped_ = true;
     }
+    const std::lock_guard lock(mutex_);
+    --unfinished_;
+    weight_done_ += job.weight * (1 - job.share_done);
   }
 
   // The record is emptied first and filled last, so it never vouches for a mix of old and new.
-  void complete(const Sample& sample, unsigned threads) {
+  void complete(Job& job, unsigned threads) {
+    const Sample& sample = *job.sample;
     const bool was_interrupted = record_is_empty(layout_.record(sample.name));
     const RecordLock record(layout_.record(sample.name));
-    if (may_skip(sample)) {  // another job finished it meanwhile
-      ++skipped_;
-      return;
-    }
+    if (skip(job)) return;  // another job finished it meanwhile
     check_output_paths(sample.options, index_files_);
-    if (was_interrupted) {
-      for (const std::string& path : layout_.outputs(sample)) remove_abandoned_temporaries(path);
-    }
+    const std::vector<std::string> outputs = layout_.outputs(sample);
+    if (was_interrupted) std::ranges::for_each(outputs, remove_abandoned_temporaries);
     record.store("");
     // Taken before the reads are, so that a file that changes during the run is aligned again.
-    const std::optional<std::string> task = describe_task(sample.options, index_files_);
+    const std::optional<std::string> task = describe_task(sample.options, index_);
     OutputFile log(layout_.log(sample.name));
 
     AlignOptions options = sample.options;
     options.threads = threads;
-    const RunResult result = align_(options);
+    RunResult result;
+    try {
+      result = align_(options, [&](auto... done) { advance(job, done...); });
+    } catch (const InputError&) {
+      record.store(kNoResult);
+      throw;
+    }
 
     options.quiet = false;
-    const std::string warnings = warnings_text(result, options);
-    log.write(warnings + summary_text(result, options.search));
+    log.write(warnings_text(result, options) + summary_text(result, options.search));
     log.commit();
-    if (task) record.store(*task + describe_outputs(layout_.outputs(sample)));
+    std::ranges::for_each(outputs, sync_to_disk);
+    sync_to_disk(options_.samples.out_dir);
+    record.store(task ? *task + describe_outputs(outputs) : kNoResult);
 
-    const std::string note = "# sample " + sample.name + ": " +
-                             std::to_string(result.counts.reads) + " reads" +
-                             (warnings.empty() ? "" : "; its log has warnings") + "\n";
+    advance(job, result.counts.reads, 1);
+    read_log(layout_.log(sample.name), job);
+    const std::string note = "# sample " + sample.name + ": " + std::to_string(job.reads) +
+                             " reads" + (job.warned ? "; its log has warnings" : "") + "\n";
     const std::lock_guard lock(mutex_);
     outcome_.total.add_figures(result);
-    ++aligned_;
+    job.fate = Fate::kAligned;
+    bar_.erase();
     if (!options_.quiet) std::fputs(note.c_str(), stderr);
   }
 
-  void print_tally(std::size_t count) const {
-    if (options_.quiet && failed_ == 0) return;
-    std::string text = "# samples: " + std::to_string(aligned_) + " aligned";
-    const auto mention = [&](std::size_t number, const char* fate) {
-      if (number > 0) text += ", " + std::to_string(number) + fate;
-    };
-    mention(skipped_, " finished earlier");
-    mention(failed_, " failed");
-    mention(count - aligned_ - skipped_ - failed_, " not started");
+  void print_outcome(const std::vector<Job>& jobs) const {
+    if (options_.quiet && outcome_.status == ExitStatus::kSuccess) return;
+    std::string text;
+    if (stamp_files(index_files_) != index_) {
+      text =
+          warning_line("the index changed during the run; --resume will align these samples again");
+    }
+    text += (options_.quiet ? "" : table(jobs)) + "# samples: ";
+    for (std::size_t fate = 0; fate < kFateNames.size(); ++fate) {
+      const auto count = std::ranges::count(jobs, static_cast<Fate>(fate), &Job::fate);
+      if (fate > 0 && count == 0) continue;
+      text += (fate > 0 ? ", " : "") + std::to_string(count) + ' ' + kFateNames[fate];
+    }
     std::fprintf(stderr, "%s\n", text.c_str());
   }
 
   const AlignOptions& options_;
   const Layout layout_;
-  const std::vector<std::string>& index_files_;
+  const std::vector<FileStamp>& index_;
+  std::vector<std::string> index_files_;
   const AlignSample& align_;
   std::atomic<bool> stopped_ = false;
-  std::atomic<std::size_t> skipped_ = 0;
   std::mutex mutex_;  // for all below
   SamplesOutcome outcome_;
-  std::size_t aligned_ = 0;
-  std::size_t failed_ = 0;
+  ProgressBar bar_;
+  std::size_t unfinished_ = 0;
+  std::uint64_t reads_done_ = 0;
+  double weight_done_ = 0;
+  double total_weight_ = 0;
 };
 
 }  // namespace
@@ -142,8 +254,8 @@ void create_out_dir(const AlignOptions& options) {
 }
 
 SamplesOutcome run_samples(const AlignOptions& options, const std::vector<Sample>& samples,
-                           const std::vector<std::string>& index_files, const AlignSample& align) {
-  return samples::SampleRunner(options, index_files, align).run(samples);
+                           const std::vector<FileStamp>& index, const AlignSample& align) {
+  return samples::SampleRunner(options, index, align).run(samples);
 }
 
 }  // namespace gpualign

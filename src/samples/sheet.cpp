@@ -49,14 +49,16 @@ struct Header {
   char delimiter = '\t';
   std::vector<std::string> headings;
   std::multimap<Column, std::size_t> positions;
+  bool is_nf_core = false;
 
   [[nodiscard]] std::string cell(const Row& row, Column column) const {
     const auto found = positions.find(column);
     return found != positions.end() && found->second < row.cells.size() ? row.cells[found->second]
                                                                         : "";
   }
-  [[nodiscard]] bool is_nf_core() const {
-    return heading_key(headings[positions.find(Column::kReads)->second]) == "fastq1";
+  [[nodiscard]] bool has(Column column, std::size_t position) const {
+    const auto found = positions.find(column);
+    return found != positions.end() && found->second == position;
   }
 };
 
@@ -65,9 +67,9 @@ std::optional<Header> as_header(std::string_view line) {
     std::string_view rest = line;
     Header header{delimiter, take_row(rest, delimiter).cells, {}};
     for (std::size_t position = 0; position < header.headings.size(); ++position) {
-      if (const auto column = column_named(heading_key(header.headings[position]))) {
-        header.positions.emplace(*column, position);
-      }
+      const std::string key = heading_key(header.headings[position]);
+      if (const auto column = column_named(key)) header.positions.emplace(*column, position);
+      header.is_nf_core |= key == "fastq1";
     }
     if (header.positions.contains(Column::kSample) && header.positions.contains(Column::kReads)) {
       return header;
@@ -141,6 +143,33 @@ bool is_comment(std::string_view text) {
          (text.size() == 1 || std::isdigit(static_cast<unsigned char>(text[1])) == 0);
 }
 
+// Whether text that is about to be ignored holds a file that exists, or is named as reads are.
+bool names_a_file(std::string text) {
+  std::ranges::replace_if(
+      text, [](char byte) { return std::string_view("\t\n;|\"").find(byte) != std::string::npos; },
+      ',');
+  for (std::string_view rest = text; !rest.empty();) {
+    const fs::path file = trimmed(take_until(rest, ','));
+    if (file.empty()) continue;
+    for (const fs::path& name : {file, file.stem()}) {  // the stem, in case it is compressed
+      const std::string ending = heading_key(name.extension().native());
+      if (ending == "fq" || ending == "fastq" || ending == "fa" || ending == "fasta") return true;
+    }
+    std::error_code absent;
+    if (fs::exists(file, absent) && !fs::is_directory(file, absent)) return true;
+  }
+  return false;
+}
+
+// x_R2.fq gives x_R1.fq, and x_2.fq gives x_1.fq.
+std::optional<std::string> name_of_first_mates(std::string file) {
+  for (const std::string_view mark : {"R2", "_2."}) {
+    const std::size_t at = file.rfind(mark);
+    if (at != std::string::npos) return file.replace(at + 1, 1, "1");
+  }
+  return std::nullopt;
+}
+
 class SheetReader {
  public:
   explicit SheetReader(const std::string& path) : path_(path), text_(read_text(path)) {}
@@ -155,7 +184,7 @@ class SheetReader {
       }
     }
     throw_faults();
-    warn_of_skipped_rows();
+    warn_of_doubts();
     if (entries_.empty()) throw InputError(path_ + ": no sample follows the header");
     return std::move(entries_);
   }
@@ -168,18 +197,45 @@ class SheetReader {
 
   void skip_comment() {
     const std::string_view text = take_line();
-    if (text.find(header_.delimiter) == std::string_view::npos || as_header(text)) return;
-    if (skipped_rows_++ == 0) first_skipped_line_ = line_;
+    const std::optional<Header> repeated = as_header(text);
+    if (repeated && std::ranges::includes(header_.positions, repeated->positions)) return;
+    // "#ctrl" may be meant as a name.
+    if (repeated || text.find(header_.delimiter) != std::string_view::npos) {
+      doubt("skipping", "row(s) that start with '#'", "quote such a name to keep it");
+    }
   }
 
-  // "#ctrl" may be meant as a name.
-  void warn_of_skipped_rows() const {
-    if (skipped_rows_ == 0) return;
-    const std::string warning = path_ + ": skipping " + std::to_string(skipped_rows_) +
-                                " row(s) that start with '#', from line " +
-                                std::to_string(first_skipped_line_) +
-                                " on; quote such a name to keep it";
-    std::fputs(warning_line(warning).c_str(), stderr);
+  // Notes something on this line that may be meant as it is, but more likely loses reads.
+  void doubt(const std::string& action, const std::string& subject, const std::string& remedy) {
+    ++doubts_.try_emplace(subject, Doubt{action, remedy, line_}).first->second.count;
+  }
+
+  void warn_of_doubts() const {
+    for (const auto& [subject, noted] : doubts_) {
+      const std::string warning = path_ + ": " + noted.action + ' ' + std::to_string(noted.count) +
+                                  ' ' + subject + ", from line " +
+                                  std::to_string(noted.first_line) + " on; " + noted.remedy;
+      std::fputs(warning_line(warning).c_str(), stderr);
+    }
+  }
+
+  void doubt_unused_files(const Row& row) {
+    const bool spans_lines = next_line_ > line_ + (rest_.empty() && !text_.ends_with('\n') ? 0 : 1);
+    for (std::size_t position = 0; position < row.cells.size(); ++position) {
+      const std::string& cell = row.cells[position];
+      if (header_.has(Column::kReads, position) || header_.has(Column::kMates, position) ||
+          !names_a_file(cell))
+        continue;
+      if (spans_lines && cell.find(header_.delimiter) != std::string::npos) {
+        doubt("ignoring", "row(s) or more inside quotes that span lines",
+              "a lone \" opens a quoted cell, so write out what a ditto mark stands for");
+      } else if (!header_.has(Column::kSample, position)) {
+        doubt("ignoring",
+              "file(s) in column " + std::to_string(position + 1) + ", '" +
+                  excerpt(header_.headings[position]) + "'",
+              "only 'reads' and 'reads2', for second mates, are aligned");
+      }
+    }
   }
 
   Row take_next_row() {
@@ -193,11 +249,15 @@ class SheetReader {
 
   void find_header() {
     while (!rest_.empty()) {
-      if (auto header = as_header(take_line())) {
+      const std::string_view text = take_line();
+      if (auto header = as_header(text)) {
         header_ = std::move(*header);
         noting_faults([&] { check_header(header_); });
         throw_faults();
         return;
+      }
+      if (names_a_file(std::string(text))) {
+        doubt("skipping", "row(s) with a file above the header", "move samples below it");
       }
     }
     throw InputError(path_ + ": no line is a header with the columns 'sample' and 'reads' " +
@@ -249,6 +309,7 @@ class SheetReader {
     if (std::ranges::all_of(row.cells, &std::string::empty) || row.cells == header_.headings) {
       return;
     }
+    doubt_unused_files(row);
     SheetEntry entry{header_.cell(row, Column::kSample), line_, {}, {}};
     check_name(entry.name);
     entry.reads = files_in(header_.cell(row, Column::kReads));
@@ -259,20 +320,20 @@ class SheetReader {
                        "' needs as many files of second mates as of first");
     }
     const std::string replicate = header_.cell(row, Column::kReplicate);
-    const auto [seen, is_new] = seen_.try_emplace(entry.name, Seen{entries_.size(), replicate});
+    const auto [seen, is_new] = seen_.try_emplace(entry.name, Seen{entries_.size(), replicate, {}});
+    check_new_files(entry, seen->second.files);
     if (is_new) {
       entries_.push_back(std::move(entry));
     } else {
       join(entries_[seen->second.entry], entry, replicate == seen->second.replicate);
     }
-    check_no_file_twice(entries_[seen->second.entry]);
   }
 
   // In nf-core's sheets, rows with one name are lanes of one sample. In others they are a slip.
   void join(SheetEntry& first, const SheetEntry& next, bool same_replicate) const {
     const std::string repeated =
         "sample '" + first.name + "' is also on line " + std::to_string(first.line);
-    if (!header_.is_nf_core()) {
+    if (!header_.is_nf_core) {
       throw InputError(repeated + "; rename one, or list the files in one cell with commas");
     }
     if (!same_replicate) throw InputError(repeated + " as another replicate; rename one");
@@ -283,20 +344,34 @@ class SheetReader {
     first.mates.insert(first.mates.end(), next.mates.begin(), next.mates.end());
   }
 
-  static void check_no_file_twice(const SheetEntry& entry) {
-    std::set<fs::path> files;
-    for (const auto* list : {&entry.reads, &entry.mates}) {
+  // `listed` has the sample's files from earlier rows, and gains this row's.
+  void check_new_files(const SheetEntry& row, std::set<fs::path>& listed) {
+    for (const auto* list : {&row.reads, &row.mates}) {
       for (const std::string& file : *list) {
-        if (!files.insert(fs::path(file).lexically_normal()).second) {
-          throw InputError("sample '" + entry.name + "' lists '" + file + "' twice");
+        if (!listed.insert(fs::absolute(file).lexically_normal()).second) {
+          throw InputError("sample '" + row.name + "' lists '" + file + "' twice");
+        }
+        const std::optional<std::string> firsts = name_of_first_mates(file);
+        if (row.mates.empty() && firsts &&
+            listed.contains(fs::absolute(*firsts).lexically_normal())) {
+          doubt("taking", "file(s) named like second mates for single reads",
+                "mates go in 'reads2'");
         }
       }
     }
   }
 
+  struct Doubt {
+    std::string action;
+    std::string remedy;
+    std::size_t first_line;
+    std::size_t count = 0;
+  };
+
   struct Seen {
     std::size_t entry;
     std::string replicate;
+    std::set<fs::path> files;
   };
 
   std::string path_;
@@ -309,8 +384,7 @@ class SheetReader {
   std::map<std::string, Seen> seen_;
   std::vector<std::string> faults_;
   std::size_t fault_count_ = 0;
-  std::size_t skipped_rows_ = 0;
-  std::size_t first_skipped_line_ = 0;
+  std::map<std::string, Doubt> doubts_;  // by subject
 };
 
 }  // namespace

@@ -15,8 +15,8 @@ struct SheetEntry {
 };
 
 // At least one entry, in the sheet's order, with different names and readable files.
-// Otherwise throws one InputError that lists the faults by line. Warns on stderr of rows that are
-// commented out.
+// Otherwise throws one InputError that lists the faults by line. Warns on stderr of rows and files
+// that it leaves out.
 [[nodiscard]] std::vector<SheetEntry> read_sheet(const std::string& path);
 
 }  // namespace gpualign::samples

@@ -65,8 +65,7 @@ class BothBackEnds : public ::testing::Test {
                                .share(),
             .threads = 3,
             .batch_reads = 64,
-            .read_ahead_batches = 16,
-            .show_progress = false};
+            .read_ahead_batches = 16};
   }
 
   [[nodiscard]] Aligner on_gpu(const AlignOptions& options, const GpuTuning& tuning = {},

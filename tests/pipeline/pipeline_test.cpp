@@ -148,8 +148,7 @@ class Pipeline : public ::testing::Test {
                             .share(),
          .threads = options_.threads,
          .batch_reads = 16,
-         .read_ahead_batches = 8,
-         .show_progress = false},
+         .read_ahead_batches = 8},
         options_);
     EXPECT_EQ(result.counts.reads, options_.input.reads.size());
     finished_on_cpu_ = result.reads_finished_on_cpu;

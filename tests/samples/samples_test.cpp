@@ -1,5 +1,6 @@
 #include "gpualign/samples.hpp"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,15 @@
 
 #include "gpualign/output_file.hpp"
 #include "support/scratch_folder.hpp"
+
+namespace {
+std::function<int(int)> on_fsync;
+}
+
+// Stands in for libc's.
+extern "C" int fsync(int descriptor) {
+  return on_fsync ? on_fsync(descriptor) : 0;
+}
 
 namespace gpualign {
 namespace {
@@ -33,7 +43,10 @@ class Samples : public ::testing::Test {
     options.output.format = OutputFormat::kSam;
     options.samples = {.sheet_path = "sheet", .out_dir = "out"};
   }
-  ~Samples() override { fs::current_path(start); }
+  ~Samples() override {
+    fs::current_path(start);
+    on_fsync = nullptr;
+  }
 
   std::vector<Sample> plan(const std::string& sheet) {
     folder.write("sheet", sheet);
@@ -57,6 +70,24 @@ class Samples : public ::testing::Test {
     return text;
   }
 
+  std::string warnings(const std::string& sheet) {
+    return stderr_of([&] { plan(sheet); });
+  }
+
+  static std::string stderr_of(const std::function<void()>& action) {
+    ::testing::internal::CaptureStderr();
+    EXPECT_NO_THROW(action());
+    return ::testing::internal::GetCapturedStderr();
+  }
+
+  // Keeps the size and the time of modification, as `cp -p` may.
+  void replace_unnoticeably(const std::string& name) const {
+    const auto time = fs::last_write_time(name);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // past a tick of the file clock
+    folder.write(name, std::string(fs::file_size(name), 'x'));
+    fs::last_write_time(name, time);
+  }
+
   // Gives the names of the samples that were started.
   std::vector<std::string> run(const std::string& names) {
     std::string sheet = "sample,reads\n";
@@ -68,19 +99,20 @@ class Samples : public ::testing::Test {
     std::mutex mutex;
     std::vector<std::string> started;
     create_out_dir(options);
-    result = run_samples(options, samples, {"index.1.ebwt"}, [&](const AlignOptions& sample) {
-      {
-        const std::lock_guard lock(mutex);
-        started.push_back(fs::path(sample.output.path).stem());
-      }
-      OutputFile output(sample.output.path);
-      output.write("alignments");
-      during_alignment(sample);
-      output.commit();
-      RunResult counted;
-      counted.counts = {.reads = 4, .unaligned = 1, .single_alignments = 3};
-      return counted;
-    });
+    result = run_samples(options, samples, stamp_files({"index.1.ebwt", "index.3.ebwt"}),
+                         [&](const AlignOptions& sample, const OnProgress&) {
+                           {
+                             const std::lock_guard lock(mutex);
+                             started.push_back(fs::path(sample.output.path).stem());
+                           }
+                           OutputFile output(sample.output.path);
+                           output.write("alignments");
+                           during_alignment(sample);
+                           output.commit();
+                           RunResult counted;
+                           counted.counts = {.reads = 4, .unaligned = 1, .single_alignments = 3};
+                           return counted;
+                         });
     return started;
   }
 
@@ -110,6 +142,8 @@ TEST_F(Samples, SheetsAsSpreadsheetsSaveThemGiveOneResult) {
             "a.fq\n\ny,b.fq,c.fq,,,\n"),
            "note,fastq_2,sample,fastq_1\n\"two\nlines, \"\"q\"\"\",,x,a.fq\n5\" tube,c.fq,y,b.fq\n",
            "#sample,reads,reads2\nx,a.fq\n#z,\"d.fq\n#sample,reads,reads2\ny,b.fq,c.fq\n",
+           "sample,reads,reads2\nx,\u00A0\"a.fq\"\u00A0\n\uFEFF\"sample\",reads,reads2\ny,b.fq,\"c."
+           "fq\"",
            "sample,reads,reads2\nx,a.fq\nsample,reads,reads2\ny,b.fq,c.fq\n",
        }) {
     EXPECT_EQ(digest(sheet), "x:a.fq: y:b.fq:c.fq ") << sheet;
@@ -149,6 +183,7 @@ TEST_F(Samples, FaultsAreNamedWithTheirLine) {
       {"sample,reads\nx,-\n", "standard input"},
       {"sample,reads\nx,a.fq,b.fq\n", "more cells than the header"},
       {"sample,reads\nx,\"a.fq\ny,b.fq\n", "line 2: a quote is not closed"},
+      {"sample,reads,note\nx,a.fq,\"big\" one\ny,b.fq,\"\"\n", "line 2: a quote is not closed"},
       {"sample;reads;reads2\nx;a.fq,b.fq;c.fq\n", "as many files"},
       {"sample,reads,reads2\nx,a.fq,./a.fq\n", "lists './a.fq' twice"},
       {"sample,reads\nx,a.fq\nx,b.fq\n", "line 3: sample 'x' is also on line 2"},
@@ -159,6 +194,58 @@ TEST_F(Samples, FaultsAreNamedWithTheirLine) {
   };
   for (const auto& [sheet, message] : cases) EXPECT_THAT(digest(sheet), HasSubstr(message));
   EXPECT_FALSE(fs::exists("out"));
+}
+
+TEST_F(Samples, NoRowOrFileIsLeftOutWithoutAWarning) {
+  for (const char* name : {"x_R1.fq", "x_R2.fq", "seconds"}) folder.write(name, "");
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"sample,reads,pair2\nx,a.fq,b.fq\ny,c.fq,d.fq\n",
+       "2 file(s) in column 3, 'pair2', from line 2"},
+      {"sample,reads,\nx,a.fq,seconds\n", "in column 3, ''"},
+      {"sample,reads,reads2,reads3\nx,a.fq,b.fq,/gone/c.FASTQ.gz\n", "'reads3'"},
+      {"name;fastq\nx;a.fq\nsample,reads\ny,b.fq\n", "above the header, from line 2"},
+      {"sample,reads,note\nx,a.fq,\"\ny,b.fq,\"\n", "quotes that span lines, from line 2"},
+      {"note,sample,reads\n\",x,a.fq\n\",y,b.fq", "quotes that span lines, from line 2"},
+      {"sample,reads\n\",a.fq\n\",b.fq\n", "quotes that span lines"},
+      {"sample,reads,reads2\n#sample,reads2,reads\nx,a.fq,b.fq\n", "start with '#', from line 2"},
+      {"sample,fastq_1\nx,x_R1.fq\nx,x_R2.fq\n", "named like second mates"},
+  };
+  for (const auto& [sheet, message] : cases) EXPECT_THAT(warnings(sheet), HasSubstr(message));
+  EXPECT_EQ(warnings("Run 5, v1.2\nsample,reads,reads2,note\na.fq,x_R1.fq,x_R2.fq,\"a,\nb\"\n"),
+            "");
+}
+
+// A check that compared each row with all before it would outlast the test's time limit.
+TEST_F(Samples, ASampleMayHaveVeryManyRows) {
+  constexpr std::size_t kRows = 60'000;
+  std::string sheet = "sample,fastq_1\n";
+  for (std::size_t i = 0; i < 300; ++i) {
+    fs::create_directory_symlink(".", std::to_string(i));
+  }
+  for (std::size_t i = 0; i < kRows; ++i) {
+    sheet += "x," + std::to_string(i / 300) + '/' + std::to_string(i % 300) + "/a.fq\n";
+  }
+  EXPECT_EQ(plan(sheet).at(0).options.input.reads.size(), kRows);
+}
+
+TEST_F(Samples, ReadGroupsAreNamedAfterTheSample) {
+  const std::string sheet = "sample,reads\nx,a.fq\nb,b.fq\n";
+  const auto fields = [&](std::size_t i) { return plan(sheet).at(i).options.output.read_group; };
+  EXPECT_THAT(fields(0), IsEmpty());
+  options.output.standard_sam = true;
+  EXPECT_THAT(fields(0), ElementsAre("ID:x", "SM:x"));
+  EXPECT_THAT(fields(1), IsEmpty());  // its file's name gives the same
+  EXPECT_EQ(warnings(sheet), "");
+  options.output.read_group = {"LB:l\tID:run7"};
+  EXPECT_THAT(fields(1), ElementsAre("LB:l\tID:run7", "SM:b"));
+  EXPECT_THAT(warnings(sheet), HasSubstr("the same ID"));
+  options.output.read_group = {"SM:mouse"};
+  EXPECT_THAT(fields(1), ElementsAre("ID:b", "SM:mouse"));
+  EXPECT_THAT(warnings(sheet), HasSubstr("the same SM"));
+  options.output.standard_sam = false;
+  options.output.format = OutputFormat::kBam;
+  options.output.read_group = {"LB:l"};
+  EXPECT_THAT(fields(0), ElementsAre("ID:x", "LB:l"));
 }
 
 TEST_F(Samples, OutputsAreNamedAfterTheSample) {
@@ -267,6 +354,75 @@ TEST_F(Samples, ResumeTrustsNeitherAPipeNorAFileThatGrewMeanwhile) {
   EXPECT_THAT(run("abc"), ElementsAre("a", "b"));
 }
 
+TEST_F(Samples, ResumeSeesAReplacementWithTheSameSizeAndTime) {
+  options.samples.resume = true;
+  run("ab");
+  replace_unnoticeably("a.fq");
+  EXPECT_THAT(run("ab"), ElementsAre("a"));
+  replace_unnoticeably("index.1.ebwt");
+  EXPECT_THAT(run("ab"), ElementsAre("a", "b"));
+}
+
+TEST_F(Samples, ResumeKeepsNothingFromAnIndexThatWasReplacedDuringTheRun) {
+  options.samples.resume = true;
+  during_alignment = [&](const AlignOptions& sample) {
+    if (sample.input.reads[0] == "a.fq") replace_unnoticeably("index.1.ebwt");
+  };
+  EXPECT_THAT(stderr_of([&] { run("ab"); }), HasSubstr("the index changed"));
+  EXPECT_THAT(run("b"), ElementsAre("b"));
+}
+
+TEST_F(Samples, FilesReachTheDiskBeforeTheirRecordIsWritten) {
+  options.output.unaligned_path = "un.fq";
+  during_alignment = [&](const AlignOptions&) { folder.write("out/a.un.fq", "reads"); };
+  std::vector<std::string> synced;
+  on_fsync = [&](int descriptor) {
+    EXPECT_EQ(folder.read("out/.gpualign/a.done"), "");
+    synced.push_back(fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor)).filename());
+    return 0;
+  };
+  run("a");
+  EXPECT_THAT(synced, ElementsAre("a.sam", "a.un.fq", "a.log", "out"));
+
+  on_fsync = [](int) {
+    errno = EIO;
+    return -1;
+  };
+  run("a");
+  EXPECT_EQ(outcome.status, ExitStatus::kOutputFailure);
+  EXPECT_EQ(folder.read("out/.gpualign/a.done"), "");
+}
+
+TEST_F(Samples, TheRunEndsWithATableOfAllSamples) {
+  options.samples.resume = true;
+  run("a");
+  during_alignment = [](const AlignOptions& sample) {
+    if (sample.input.reads[0] == "c.fq") throw InputError("bad read");
+  };
+  EXPECT_THAT(stderr_of([&] { run("abc"); }),
+              ::testing::EndsWith("# sample        reads  aligned\n"
+                                  "# a                 4   75.00%  finished earlier\n"
+                                  "# b                 4   75.00%\n"
+                                  "# c                 -        -  failed\n"
+                                  "# samples: 1 aligned, 1 finished earlier, 1 failed\n"));
+  options.quiet = true;
+  EXPECT_EQ(stderr_of([&] { run("abd"); }), "");
+}
+
+TEST(Progress, IsTheShareOfTheReadsAskedFor) {
+  InputOptions input;
+  // Of 1,000 reads, half have been read and 100 are done.
+  EXPECT_EQ(share_done(input, 100, 500, 0.5), 0.1);
+  EXPECT_EQ(share_done(input, 100, 500, std::nullopt), std::nullopt);
+  input.skip = 200;
+  EXPECT_EQ(share_done(input, 100, 300, 0.5), 0.125);
+  input.up_to = 5000;
+  EXPECT_EQ(share_done(input, 100, 300, 0.5), 0.125);
+  input.up_to = 400;
+  EXPECT_EQ(share_done(input, 100, 300, 0.5), 0.25);
+  EXPECT_EQ(share_done(input, 100, 300, std::nullopt), 0.25);
+}
+
 TEST_F(Samples, TwoJobsAlignASharedSampleOnce) {
   options.samples.resume = true;
   const std::vector<Sample> samples = plan("sample,reads\na,a.fq\nb,b.fq\nc,c.fq\n");
@@ -282,13 +438,45 @@ TEST_F(Samples, TwoJobsAlignASharedSampleOnce) {
   EXPECT_THAT(all, UnorderedElementsAre("a", "b", "c"));
 }
 
+TEST_F(Samples, ARecordOfRelease1StillResumes) {
+  folder.write("out/a.sam", "alignments");
+  folder.write("out/a.log", "");
+  const std::array<timespec, 2> times = {{{7, 5}, {7, 5}}};
+  for (const char* file : {"index.1.ebwt", "a.fq", "out/a.sam", "out/a.log"}) {
+    ASSERT_EQ(utimensat(AT_FDCWD, file, times.data(), 0), 0);
+  }
+  const std::string here = fs::current_path();
+  folder.write(
+      "out/.gpualign/a.done",
+      "gpualign-sample-record 1\nprogram 1.0.0\n"
+      "option read-format 0\noption quality-scale 0\noption integer-quals 0\n"
+      "option window-length 0\noption window-step 0\noption trim5 0\noption trim3 0\n"
+      "option skip 0\noption upto 18446744073709551615\noption seeded 1\noption mismatches 2\n"
+      "option seedlen 28\noption maqerr 70\noption round-qualities 1\noption maxbts default\n"
+      "option tryhard 0\noption best 0\noption strata 0\noption forward-strand 1\n"
+      "option reverse-strand 1\noption report-limit 1\noption hit-limit 4294967295\n"
+      "option sample-over-limit 0\noption seed 0\noption minins 0\noption maxins 250\n"
+      "option orientation 0\noption allow-contain 0\noption pairtries 100\n"
+      "option output-format 1\noption compression-level -1\noption al \noption un \n"
+      "option max \noption refidx 0\noption fullref 0\noption offbase 0\noption suppress 0\n"
+      "option sam-header 1\noption sam-sequence-lines 1\noption sam-full-read-names 0\n"
+      "option sam-unaligned 1\noption standard-sam 0\noption mapq 255\n"
+      "index 5 7.000000005 " +
+          here + "/index.1.ebwt\nreads 5 7.000000005 " + here +
+          "/a.fq\noutput 10 7.000000005 a.sam\noutput 0 7.000000005 a.log\nend\n");
+  options.samples.resume = true;
+  EXPECT_THAT(run("a"), IsEmpty());
+  folder.write("a.fq", "other");
+  EXPECT_THAT(run("a"), ElementsAre("a"));
+}
+
 // Records outlive the program that wrote them: a change here needs a new version number.
 TEST_F(Samples, TheRecordHasItsDocumentedFormat) {
   run("a");
   std::string pattern =
-      "gpualign-sample-record 1\nprogram [0-9.]+\n(option [-a-z0-9]+ [^\n]*\n){44}";
-  for (const char* line : {"index 5 T /.*/index.1.ebwt", "reads 5 T /.*/a.fq", "output 10 T a.sam",
-                           "output 132 T a.log", "end"}) {
+      "gpualign-sample-record 2\nprogram [0-9.]+\n(option [-a-z0-9]+ [^\n]*\n){44}";
+  for (const char* line : {"index 5 T T /.*/index.1.ebwt", "reads 5 T T /.*/a.fq",
+                           "output 10 T a.sam", "output 132 T a.log", "end"}) {
     pattern += line + "\n"s;
   }
   for (std::size_t at = 0; (at = pattern.find('T', at)) != std::string::npos;) {
