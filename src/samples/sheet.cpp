@@ -63,6 +63,8 @@ struct Header {
 };
 
 std::optional<Header> as_header(std::string_view line) {
+  // Keeps the refusal of a file of reads, given by mistake, quick.
+  if (heading_key(line).find("sample") == std::string::npos) return std::nullopt;
   for (const char delimiter : {'\t', ',', ';', '|'}) {
     std::string_view rest = line;
     Header header{delimiter, take_row(rest, delimiter).cells, {}};
@@ -176,6 +178,7 @@ class SheetReader {
 
   std::vector<SheetEntry> read() && {
     find_header();
+    doubt_lines_above_header();
     while (!rest_.empty()) {
       if (is_comment(rest_)) {
         skip_comment();
@@ -219,6 +222,15 @@ class SheetReader {
     }
   }
 
+  void doubt_lines_above_header() {
+    std::string_view above = text_;
+    for (line_ = 1; line_ + 1 < next_line_; ++line_) {
+      if (names_a_file(std::string(take_until(above, '\n')))) {
+        doubt("skipping", "row(s) with a file above the header", "move samples below it");
+      }
+    }
+  }
+
   void doubt_unused_files(const Row& row) {
     const bool spans_lines = next_line_ > line_ + (rest_.empty() && !text_.ends_with('\n') ? 0 : 1);
     for (std::size_t position = 0; position < row.cells.size(); ++position) {
@@ -249,15 +261,11 @@ class SheetReader {
 
   void find_header() {
     while (!rest_.empty()) {
-      const std::string_view text = take_line();
-      if (auto header = as_header(text)) {
+      if (auto header = as_header(take_line())) {
         header_ = std::move(*header);
         noting_faults([&] { check_header(header_); });
         throw_faults();
         return;
-      }
-      if (names_a_file(std::string(text))) {
-        doubt("skipping", "row(s) with a file above the header", "move samples below it");
       }
     }
     throw InputError(path_ + ": no line is a header with the columns 'sample' and 'reads' " +
