@@ -2,7 +2,7 @@
 
 add_library(gpualign_headers INTERFACE)
 target_include_directories(gpualign_headers INTERFACE
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_definitions(gpualign_headers INTERFACE GPUALIGN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpualign_headers INTERFACE Threads::Threads)
 
@@ -11,6 +11,13 @@ function(gpualign_part name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
   add_library(gpualign_${name} STATIC ${arg_SOURCES})
   target_link_libraries(gpualign_${name} PUBLIC gpualign_headers ${arg_LINK})
+  set_target_properties(gpualign_${name} PROPERTIES
+    UNITY_BUILD ${GPUALIGN_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# For code that runs once, where the optimiser takes long over a library's templates.
+function(gpualign_unoptimised)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0)
 endfunction()
 
 # A GoogleTest program: tests/bin/<name>_test in the build folder. LABEL is for CTest.

@@ -1,9 +1,9 @@
-#include "search/dense_samples.cuh"
+#include "cuda/index/dense_samples.cuh"
 
 #include <cassert>
 
-#include "gpualign/search/sample_walk.hpp"
-#include "search/time_slice.cuh"
+#include "cuda/runtime/time_slice.cuh"
+#include "gpualign/index/sample_walk.hpp"
 
 namespace gpualign::cuda {
 namespace {
@@ -12,7 +12,7 @@ constexpr u32 kThinkQuorum = 6;
 
 template <typename Row>
 struct SampleTask {
-  typename search::SampleWalk<Row>::Task walk;
+  typename SampleWalk<Row>::Task walk;
   SliceSetup slice;
   SliceState* state;
   u32* disagreed;
@@ -39,7 +39,7 @@ class Sampler {
   __device__ void resume() {}
 
  private:
-  search::SampleWalk<Row> walk_;
+  SampleWalk<Row> walk_;
   bool started_ = false;
 };
 
@@ -50,8 +50,8 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <typename Row>
-bool derive(Device& device, const typename search::SampleWalk<Row>::Task& walk) {
-  const u64 count = search::SampleWalk<Row>::start_count(walk.bwt, walk.text_length);
+bool derive(Device& device, const typename SampleWalk<Row>::Task& walk) {
+  const u64 count = SampleWalk<Row>::start_count(walk.bwt, walk.text_length);
   assert(count <= kMostTickets);
   const auto kernel = walk_between_samples<Row>;
   const Parking parking(
@@ -70,13 +70,13 @@ bool derive(Device& device, const typename search::SampleWalk<Row>::Task& walk) 
 
 }  // namespace
 
-bool can_derive_dense_samples(const search::IndexView& index, const search::BwtView& bwt) {
-  return search::SampleWalk<u64>::start_count(bwt, index.text_length) <= kMostTickets;
+bool can_derive_dense_samples(const IndexView& index, const BwtView& bwt) {
+  return SampleWalk<u64>::start_count(bwt, index.text_length) <= kMostTickets;
 }
 
-bool derive_dense_samples(Device& device, const search::IndexView& index,
-                          const search::BwtView& bwt, void* dense, u32 dense_shift) {
-  return search::with_row_type(index.large, [&]<typename Row>(Row) {
+bool derive_dense_samples(Device& device, const IndexView& index, const BwtView& bwt, void* dense,
+                          u32 dense_shift) {
+  return with_row_type(index.large, [&]<typename Row>(Row) {
     return derive<Row>(device, {bwt, index.text_length, static_cast<Row*>(dense), dense_shift});
   });
 }

@@ -1,9 +1,9 @@
-#include "search/device_index.cuh"
+#include "cuda/index/device_index.cuh"
 
 #include <algorithm>
 
-#include "search/dense_samples.cuh"
-#include "search/time_slice.cuh"
+#include "cuda/index/dense_samples.cuh"
+#include "cuda/runtime/time_slice.cuh"
 
 namespace gpualign::cuda {
 namespace {
@@ -12,9 +12,9 @@ namespace {
 constexpr double kKmersPerProcessorMs = 2000;
 
 template <typename Row>
-__global__ void extend_kmers(const __grid_constant__ search::IndexView index,
-                             const __grid_constant__ search::BwtView bwt,
-                             search::Range<Row>* tables, u32 length, u32 first, u32 end) {
+__global__ void extend_kmers(const __grid_constant__ IndexView index,
+                             const __grid_constant__ BwtView bwt, Range<Row>* tables, u32 length,
+                             u32 first, u32 end) {
   const u32 shorter = first + thread_number();
   if (shorter < end) index.extend_kmer(bwt, tables, length, shorter);
 }
@@ -29,7 +29,7 @@ DeviceIndex::DeviceIndex(Device& device, const IndexImage& image, const MemoryPl
                        staging_.upload(destination, bytes, fill);
                      },
                      threads);
-  for (search::BwtView& bwt : view_.halves) {
+  for (BwtView& bwt : view_.halves) {
     if (bwt.blocks == nullptr) continue;
     if (view_.large) {
       add_kmer_tables<u64>(bwt, plan.kmer_length);
@@ -49,7 +49,7 @@ void* DeviceIndex::allocate(std::size_t bytes, const char* purpose) {
   return tables_.emplace_back(device_, bytes, purpose).data();
 }
 
-void DeviceIndex::add_dense_samples(search::BwtView& bwt, const IndexHalf& half) {
+void DeviceIndex::add_dense_samples(BwtView& bwt, const IndexHalf& half) {
   void* dense = allocate(dense_sample_bytes(view_.text_length, view_.large), "denser samples");
   if (!derive_dense_samples(device_, view_, bwt, dense, MemoryPlan::kDenseShift)) {
     half.refuse_samples();
@@ -59,9 +59,9 @@ void DeviceIndex::add_dense_samples(search::BwtView& bwt, const IndexHalf& half)
 }
 
 template <typename Row>
-void DeviceIndex::add_kmer_tables(search::BwtView& bwt, u32 longest) {
+void DeviceIndex::add_kmer_tables(BwtView& bwt, u32 longest) {
   auto* tables =
-      static_cast<search::Range<Row>*>(allocate(view_.kmer_table_bytes(longest), "k-mer tables"));
+      static_cast<Range<Row>*>(allocate(view_.kmer_table_bytes(longest), "k-mer tables"));
   const auto kernel = extend_kmers<Row>;
   static_cast<void>(device_.resident_blocks(reinterpret_cast<const void*>(kernel), kBlockThreads));
   const auto per_launch = static_cast<u32>(std::clamp(

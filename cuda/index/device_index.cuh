@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "device.cuh"
-#include "gpualign/index_image.hpp"
-#include "search/memory_plan.hpp"
-#include "search/staging.cuh"
+#include "cuda/aligners/bowtie1/memory_plan.hpp"
+#include "cuda/runtime/device.cuh"
+#include "cuda/runtime/staging.cuh"
+#include "index/index_image.hpp"
 
 namespace gpualign::cuda {
 
@@ -14,18 +14,18 @@ class DeviceIndex {
  public:
   DeviceIndex(Device& device, const IndexImage& image, const MemoryPlan& plan, unsigned threads);
 
-  [[nodiscard]] const search::IndexView& view() const { return view_; }
+  [[nodiscard]] const IndexView& view() const { return view_; }
 
  private:
   void* allocate(std::size_t bytes, const char* purpose);
-  void add_dense_samples(search::BwtView& bwt, const IndexHalf& half);
+  void add_dense_samples(BwtView& bwt, const IndexHalf& half);
   template <typename Row>
-  void add_kmer_tables(search::BwtView& bwt, search::u32 longest);
+  void add_kmer_tables(BwtView& bwt, u32 longest);
 
   Device& device_;
   Staging staging_;
   std::vector<DeviceArray<char>> tables_;
-  search::IndexView view_;
+  IndexView view_;
 };
 
 }  // namespace gpualign::cuda

@@ -7,8 +7,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "build/sort_steps.hpp"
-#include "device.cuh"
+#include "cuda/runtime/device.cuh"
+#include "index/builder/sort_steps.hpp"
 
 namespace gpualign::cuda {
 

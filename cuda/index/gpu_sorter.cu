@@ -1,9 +1,9 @@
 #include <limits>
 
-#include "build/doubling_sorter.hpp"
-#include "build/transform.hpp"
+#include "cuda/runtime/devices.hpp"
 #include "gpu_machine.cuh"
-#include "gpualign/devices.hpp"
+#include "index/builder/doubling_sorter.hpp"
+#include "index/builder/transform.hpp"
 
 namespace gpualign::build {
 namespace {

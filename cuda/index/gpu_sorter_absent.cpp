@@ -1,8 +1,8 @@
 // The GPU sorter in a build without nvcc.
 #include <stdexcept>
 
-#include "build/transform.hpp"
-#include "gpualign/devices.hpp"
+#include "cuda/runtime/devices.hpp"
+#include "index/builder/transform.hpp"
 
 namespace gpualign::build {
 

@@ -1,4 +1,4 @@
-#include "card_choice.hpp"
+#include "cuda/runtime/card_choice.hpp"
 
 #include <algorithm>
 #include <exception>

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/devices.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign::cuda {
 

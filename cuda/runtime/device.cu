@@ -1,4 +1,4 @@
-#include "device.cuh"
+#include "cuda/runtime/device.cuh"
 
 #include <sys/resource.h>
 
@@ -9,9 +9,8 @@
 #include <mutex>
 #include <string>
 
-#include "gpualign/devices.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
 
 namespace gpualign::cuda {
 namespace {

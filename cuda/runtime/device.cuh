@@ -10,9 +10,8 @@
 #include <string>
 #include <utility>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/options.hpp"
-#include "gpualign/stats.hpp"
+#include "base/byte_buffer.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign::cuda {
 

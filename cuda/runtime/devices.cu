@@ -1,11 +1,12 @@
-#include "gpualign/devices.hpp"
+#include "cuda/runtime/devices.hpp"
 
 #include <dlfcn.h>
 
 #include <algorithm>
 
-#include "card_choice.hpp"
-#include "device.cuh"
+#include "base/system.hpp"
+#include "cuda/runtime/card_choice.hpp"
+#include "cuda/runtime/device.cuh"
 
 namespace gpualign {
 namespace {
@@ -108,6 +109,17 @@ std::vector<GpuInfo> list_gpus() {
 std::vector<int> select_gpus(const DeviceOptions& options) {
   return cuda::choose_cards(describe_gpus(), options,
                             {peek_at_free_bytes, cuda::open_card, close_card});
+}
+
+Cards open_cards(const DeviceOptions& options, const std::vector<int>& ordinals) {
+  // All measure the free memory before any takes its share.
+  Cards cards(ordinals.size());
+  parallel_for(cards.size(), static_cast<unsigned>(cards.size()), [&](std::size_t i) {
+    const auto sharers =
+        static_cast<unsigned>(std::count(ordinals.begin(), ordinals.end(), ordinals[i]));
+    cards[i] = std::make_shared<cuda::Device>(ordinals[i], options, sharers);
+  });
+  return cards;
 }
 
 }  // namespace gpualign

@@ -1,14 +1,47 @@
-// Finding GPUs. Needs no CUDA header; a build without nvcc finds none.
+// Finding and opening GPUs. Needs no CUDA header; a build without nvcc finds none.
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "gpualign/error.hpp"
-#include "gpualign/options.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
 
 namespace gpualign {
+
+namespace cuda {
+class Device;
+}
+
+struct DeviceOptions {
+  enum class Kind : std::uint8_t { kAuto, kCpu, kGpu, kAllGpus };
+  Kind kind = Kind::kAuto;
+  std::vector<int> ordinals;  // with kGpu; empty: the one with most free memory
+  double kernel_ms = 100;
+  std::optional<std::uint64_t> memory_cap_bytes;  // --gpu-memory
+};
+
+// --device, --kernel-ms and --gpu-memory.
+void declare_device_options(CommandLine& line, DeviceOptions& options);
+
+struct LaunchStats {
+  std::uint64_t launches = 0;
+  double kernel_seconds = 0;
+  double longest_launch_ms = 0;
+  std::string longest_launch_kernel;
+};
+
+struct DeviceStats {
+  std::string name;      // "cpu", or the card's name
+  LaunchStats launches;  // every kernel, index preparation included
+  double search_kernel_seconds = 0;
+  std::uint64_t search_steps = 0;  // each one or two random reads of the index
+  std::uint64_t peak_memory_bytes = 0;
+  std::uint64_t reads_rerun = 0;  // searched again with more memory
+};
 
 // No card can be used. Unlike after a fault, --device auto then takes the CPU.
 struct NoGpuError : GpuError {
@@ -31,5 +64,11 @@ struct GpuInfo {
 // The ordinals that `options` ask for; never empty. Throws NoGpuError, MemoryError if memory is all
 // that is lacking, and InputError for an ordinal that does not exist.
 [[nodiscard]] std::vector<int> select_gpus(const DeviceOptions& options);
+
+// A run's cards; none for the CPU. Its stages share each card's order of launches, time limit and
+// memory budget.
+using Cards = std::vector<std::shared_ptr<cuda::Device>>;
+
+[[nodiscard]] Cards open_cards(const DeviceOptions& options, const std::vector<int>& ordinals);
 
 }  // namespace gpualign

@@ -1,6 +1,6 @@
 // Device discovery in a build without nvcc.
-#include "gpualign/devices.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign {
 
@@ -10,6 +10,10 @@ std::vector<GpuInfo> list_gpus() {
 
 std::vector<int> select_gpus(const DeviceOptions& /*options*/) {
   return {list_gpus().front().ordinal};
+}
+
+Cards open_cards(const DeviceOptions& /*options*/, const std::vector<int>& /*ordinals*/) {
+  throw NoGpuError("this program was built without CUDA");
 }
 
 }  // namespace gpualign

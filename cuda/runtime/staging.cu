@@ -1,4 +1,4 @@
-#include "search/staging.cuh"
+#include "cuda/runtime/staging.cuh"
 
 #include <algorithm>
 #include <cstring>

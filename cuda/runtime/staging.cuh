@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "device.cuh"
+#include "cuda/runtime/device.cuh"
 
 namespace gpualign::cuda {
 

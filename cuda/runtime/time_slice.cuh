@@ -2,14 +2,11 @@
 // and the next launch resumes it.
 #pragma once
 
-#include "device.cuh"
-#include "gpualign/backend.hpp"
-#include "gpualign/search/bits.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "cuda/runtime/device.cuh"
+#include "gpualign/bits.hpp"
 
 namespace gpualign::cuda {
-
-using search::u32;
-using search::u64;
 
 inline constexpr u32 kWarpThreads = 32;
 inline constexpr u32 kBlockThreads = 4 * kWarpThreads;
@@ -32,9 +29,8 @@ struct SliceSetup {
 };
 
 // The rest of --kernel-ms is left for the last round of work, and for parking.
-inline u32 slice_nanoseconds(const Device& device, const GpuTuning& tuning = {}) {
-  return static_cast<u32>(
-      search::lesser(1e3 * tuning.slice_microseconds, 1e6 * device.kernel_ms() / 2));
+inline u32 slice_nanoseconds(const Device& device, const bowtie1::GpuTuning& tuning = {}) {
+  return static_cast<u32>(lesser(1e3 * tuning.slice_microseconds, 1e6 * device.kernel_ms() / 2));
 }
 
 // Where the threads of one kernel wait between launches.
@@ -154,7 +150,7 @@ u64 run_to_the_end(Device& device, const char* name, void (*kernel)(Task), const
   do {
     state.start_ns = 0;
     state.any_parked = 0;
-    state.next_ticket = search::lesser(state.next_ticket, task.count);
+    state.next_ticket = lesser(state.next_ticket, task.count);
     device.launch(
         name,
         [&](cudaStream_t stream) { kernel<<<parking.blocks(), kBlockThreads, 0, stream>>>(task); },

@@ -5,13 +5,15 @@
 
 #include "gpualign/host_device.hpp"
 
-namespace gpualign::search {
+namespace gpualign {
 
 using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
+
+inline constexpr u32 kUnlimited = ~u32{0};
 
 #ifdef __CUDA_ARCH__
 inline constexpr bool kOnGpu = true;
@@ -86,4 +88,4 @@ GPUALIGN_HD u32 letters_at(const u32* packed, u64 index) {
   return static_cast<u32>((u64{words[1]} << 32 | words[0]) >> (index % 16 * 2));
 }
 
-}  // namespace gpualign::search
+}  // namespace gpualign

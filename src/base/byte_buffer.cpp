@@ -1,4 +1,4 @@
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 
 #include <sys/mman.h>
 

@@ -1,4 +1,4 @@
-#include "util/cgroup.hpp"
+#include "base/cgroup.hpp"
 
 #include <algorithm>
 #include <fstream>

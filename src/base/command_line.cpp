@@ -1,4 +1,4 @@
-#include "gpualign/command_line.hpp"
+#include "base/command_line.hpp"
 
 #include <fmt/format.h>
 #include <getopt.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
+#include "base/error.hpp"
+#include "base/standard_streams.hpp"
 
 namespace gpualign {
 namespace {
@@ -74,9 +74,7 @@ std::optional<std::vector<std::string>> CommandLine::parse(int argc, const char*
   words_.assign(argv, argv + argc);
   std::vector<std::string> plain_words = apply_options();
   if (!answer) return plain_words;
-  OutputFile out("");
-  out.write(*answer);
-  out.commit();
+  print_output(*answer);
   return std::nullopt;
 }
 

@@ -7,7 +7,6 @@
 //   line.number("-o,--offrate", options.offrate, "mark every 2^N-th row", 0, 31);
 //   line.flag("-q,--quiet", options.quiet, "print nothing");
 //   line.own_options_follow();
-//   line.device_options(options.device);
 //   const auto positionals = line.parse(argc, argv);
 //   if (!positionals) return 0;
 #pragma once
@@ -23,8 +22,6 @@
 #include <utility>
 #include <vector>
 
-#include "gpualign/options.hpp"
-
 namespace gpualign {
 
 struct ProgramNames {
@@ -36,6 +33,8 @@ struct ProgramNames {
 // These throw InputError with the cause; CommandLine adds the option's name.
 [[nodiscard]] std::int64_t parse_integer(std::string_view text, std::int64_t least,
                                          std::int64_t most);
+[[nodiscard]] double parse_decimal(std::string_view text, double least, double most,
+                                   std::string_view unit);
 [[nodiscard]] std::uint64_t parse_byte_size(std::string_view text);  // 7G, 500M, 1.5GiB; 1K = 1024
 
 // Empty entries are dropped.
@@ -91,9 +90,6 @@ class CommandLine {
 
   // Another program's options: unknown here, but with a better message.
   void foreign(const std::string& names, const std::string& reason);
-
-  // --device, --kernel-ms and --gpu-memory.
-  void device_options(DeviceOptions& target);
 
   // Applies the options and gives the other arguments; nothing if it printed the help or version.
   [[nodiscard]] std::optional<std::vector<std::string>> parse(int argc, const char* const* argv);

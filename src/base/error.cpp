@@ -1,7 +1,4 @@
-#include "gpualign/error.hpp"
-
-#include <fcntl.h>
-#include <unistd.h>
+#include "base/error.hpp"
 
 #include <cerrno>
 #include <cstdio>
@@ -9,6 +6,8 @@
 #include <exception>
 #include <new>
 #include <system_error>
+
+#include "base/standard_streams.hpp"
 
 namespace gpualign {
 namespace {
@@ -22,17 +21,6 @@ ExitStatus report(std::string_view subject, const char* message, ExitStatus stat
 
 constexpr const char* kNoMemory =
     "out of host memory; give the job more (see also `ulimit -v`), or use fewer --threads";
-
-// A file opened later would take a closed one's number, and get what is meant for the stream. The
-// stand-ins for input and output are opened the wrong way round, so that their use still fails.
-void reserve_standard_descriptors() {
-  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(descriptor, F_GETFD) >= 0) continue;
-    if (open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY) != descriptor) {
-      throw OutputError("a standard stream is closed, and /dev/null cannot stand in for it");
-    }
-  }
-}
 
 // Libraries allocate inside noexcept functions. That is still a lack of memory, and no crash.
 [[noreturn]] void end_with_uncaught_exception() {
@@ -78,7 +66,7 @@ ExitStatus report_current_exception(std::string_view subject) noexcept {
 int run_program(std::string_view name, const std::function<int()>& body) noexcept {
   std::set_terminate(end_with_uncaught_exception);
   try {
-    reserve_standard_descriptors();
+    prepare_standard_streams();
     return body();
   } catch (...) {
     return static_cast<int>(report_current_exception(name));

@@ -38,6 +38,10 @@ using OutputError = ErrorWithStatus<ExitStatus::kOutputFailure>;
 using MemoryError = ErrorWithStatus<ExitStatus::kOutOfMemory>;
 using GpuError = ErrorWithStatus<ExitStatus::kGpuFault>;
 
+inline void refuse_if(bool conflict, const std::string& message) {
+  if (conflict) throw InputError(message);
+}
+
 // The text for an errno value. Unlike strerror, safe on any thread.
 [[nodiscard]] std::string errno_text(int code);
 

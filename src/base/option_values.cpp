@@ -1,19 +1,18 @@
-// The values that options take, and the options for devices.
+// The values that options take.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
 
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign {
 namespace {
-
-constexpr double kLeastKernelMs = 1;
-constexpr double kMostKernelMs = 3'600'000;
 
 [[noreturn]] void reject(std::string_view text, const std::string& wanted) {
   throw InputError("expected " + wanted + ", not '" + std::string(text) + "'");
@@ -28,37 +27,6 @@ double take_decimal(std::string_view& text) {
   return value;
 }
 
-double parse_kernel_ms(std::string_view text) {
-  std::string_view rest = text;
-  const double value = take_decimal(rest);
-  if (!rest.empty() || !(value >= kLeastKernelMs && value <= kMostKernelMs)) {
-    reject(text, "milliseconds from 1 to 3600000");
-  }
-  return value;
-}
-
-void parse_device(std::string_view text, DeviceOptions& device) {
-  using Kind = DeviceOptions::Kind;
-  device.ordinals.clear();
-  if (text == "auto") {
-    device.kind = Kind::kAuto;
-  } else if (text == "cpu") {
-    device.kind = Kind::kCpu;
-  } else if (text == "all") {
-    device.kind = Kind::kAllGpus;
-  } else {
-    device.kind = Kind::kGpu;
-    if (text == "gpu") return;
-    if (text.find_first_not_of("0123456789,") == std::string_view::npos) {
-      for (const std::string& entry : split_commas(text)) {
-        device.ordinals.push_back(
-            static_cast<int>(parse_integer(entry, 0, std::numeric_limits<int>::max())));
-      }
-    }
-    if (device.ordinals.empty()) reject(text, "auto, gpu, cpu, all or GPU numbers such as 0,1");
-  }
-}
-
 }  // namespace
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
@@ -69,6 +37,13 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
     reject(text, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
   }
   return value;
+}
+
+double parse_decimal(std::string_view text, double least, double most, std::string_view unit) {
+  std::string_view rest = text;
+  const double value = take_decimal(rest);
+  if (rest.empty() && value >= least && value <= most) return value;
+  reject(text, fmt::format("{} from {} to {}", unit, least, most));
 }
 
 std::uint64_t parse_byte_size(std::string_view text) {
@@ -111,15 +86,6 @@ std::vector<std::string> split_file_list(std::string_view list) {
     files.push_back(name);
   }
   return files;
-}
-
-void CommandLine::device_options(DeviceOptions& target) {
-  option("--device", "WHICH", "auto (default), gpu, cpu, all, or GPU numbers such as 0,1",
-         [&target](const std::string& text) { parse_device(text, target); });
-  option("--gpu-memory", "SIZE", "use at most this much of each GPU, as 7G or 500M",
-         [&target](const std::string& text) { target.memory_cap_bytes = parse_byte_size(text); });
-  option("--kernel-ms", "MS", "end every kernel launch within this time (100)",
-         [&target](const std::string& text) { target.kernel_ms = parse_kernel_ms(text); });
 }
 
 }  // namespace gpualign

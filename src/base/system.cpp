@@ -1,4 +1,4 @@
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "util/cgroup.hpp"
+#include "base/cgroup.hpp"
 
 namespace gpualign {
 namespace {

@@ -1,4 +1,4 @@
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign {
 

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/popcount_dispatch.hpp"
+#include "base/byte_buffer.hpp"
+#include "base/popcount_dispatch.hpp"
 
 namespace gpualign {
 namespace {
 
-using search::BwtBlock;
-using search::popcount;
-using search::u32;
-using search::u64;
 using Rows = BwtReader::Rows;
 
 constexpr u32 kWordRows = 32;
@@ -59,8 +55,8 @@ void decode_group(const char* bytes, IndexLayout layout, Group& group) {
   if (!layout.bowtie2) {
     for (u32 word = side_words; word-- > 0;) {
       const u64 letters = load(bytes + 8 * word, 8);
-      put(u64{search::reverse_letters(static_cast<u32>(letters))} << 32 |
-          search::reverse_letters(static_cast<u32>(letters >> 32)));
+      put(u64{reverse_letters(static_cast<u32>(letters))} << 32 |
+          reverse_letters(static_cast<u32>(letters >> 32)));
     }
     forward_side += layout.side_bytes();
   }
@@ -203,7 +199,7 @@ BwtReader::RowFacts BwtReader::read_row(u64 row) const {
   Rows next_rows = read_blocks(row / BwtBlock::kRows, {&block, 1});
   const auto before = static_cast<u32>(row % BwtBlock::kRows);
   count_letters(next_rows, block.low_bits, block.high_bits, before, row - before, half_.dollar_row);
-  return {next_rows, search::BwtView::letter_of(block, row)};
+  return {next_rows, BwtView::letter_of(block, row)};
 }
 
 }  // namespace gpualign

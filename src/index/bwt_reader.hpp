@@ -5,8 +5,8 @@
 #include <array>
 #include <span>
 
-#include "gpualign/index_files.hpp"
-#include "gpualign/search/index_view.hpp"
+#include "gpualign/index/index_view.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign {
 
@@ -18,11 +18,11 @@ class BwtReader {
 
   // Enough for row text_length + 1, the end of the widest range.
   [[nodiscard]] std::uint64_t block_count() const {
-    return (half_.text_length + 1) / search::BwtBlock::kRows + 1;
+    return (half_.text_length + 1) / BwtBlock::kRows + 1;
   }
 
   // Gives the first block's next_rows in full.
-  Rows read_blocks(std::uint64_t first_block, std::span<search::BwtBlock> blocks) const;
+  Rows read_blocks(std::uint64_t first_block, std::span<BwtBlock> blocks) const;
 
   // One row straight from the file: slow, for spot checks.
   struct RowFacts {

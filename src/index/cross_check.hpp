@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpualign/index_files.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign {
 

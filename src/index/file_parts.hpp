@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/index_files.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign {
 

@@ -1,4 +1,4 @@
-#include "gpualign/index_image.hpp"
+#include "index/index_image.hpp"
 
 namespace gpualign {
 
@@ -6,7 +6,7 @@ FragmentTable::FragmentTable(const IndexFiles& files) : entries_(files.fragments
   view_.text_length = files.text_length();
   view_.count = static_cast<std::uint32_t>(entries_.size());
   view_.whole_mirror = files.mirror && files.mirror->whole_mirror;
-  entries_.push_back({view_.text_length, search::Place::kNowhere, 0});
+  entries_.push_back({view_.text_length, Place::kNowhere, 0});
   // Two to four buckets a fragment, so that a look-up rarely has to search.
   while (view_.text_length >> view_.bucket_shift > 4 * entries_.size()) ++view_.bucket_shift;
   buckets_.resize((view_.text_length >> view_.bucket_shift) + 2);

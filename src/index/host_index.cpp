@@ -1,19 +1,17 @@
 #include <algorithm>
 
-#include "gpualign/index_image.hpp"
-#include "gpualign/popcount_dispatch.hpp"
-#include "gpualign/system.hpp"
+#include "base/popcount_dispatch.hpp"
+#include "base/system.hpp"
+#include "index/index_image.hpp"
 
 namespace gpualign {
 namespace {
 
-using search::u32;
-
 constexpr u32 kKmersPerTask = 1 << 16;
 
 template <typename Row>
-void fill_kmer_tables(const search::IndexView& index, const search::BwtView& bwt,
-                      search::Range<Row>* tables, u32 longest, unsigned threads) {
+void fill_kmer_tables(const IndexView& index, const BwtView& bwt, Range<Row>* tables, u32 longest,
+                      unsigned threads) {
   for (u32 length = 1; length <= longest; ++length) {
     const u32 shorter_count = u32{1} << 2 * (length - 1);
     const u32 per_task = std::min(shorter_count, kKmersPerTask);
@@ -38,11 +36,11 @@ HostIndex::HostIndex(const IndexImage& image, unsigned threads) {
 }
 
 void HostIndex::add_kmer_tables(unsigned length, unsigned threads) {
-  for (search::BwtView& bwt : view_.halves) {
+  for (BwtView& bwt : view_.halves) {
     if (bwt.blocks == nullptr) continue;
     void* tables = allocate(view_.kmer_table_bytes(length));
-    search::with_row_type(view_.large, [&]<typename Row>(Row) {
-      fill_kmer_tables(view_, bwt, static_cast<search::Range<Row>*>(tables), length, threads);
+    with_row_type(view_.large, [&]<typename Row>(Row) {
+      fill_kmer_tables(view_, bwt, static_cast<Range<Row>*>(tables), length, threads);
     });
     bwt.kmers = tables;
   }

@@ -8,10 +8,14 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/alignment.hpp"
-#include "gpualign/index_format.hpp"
+#include "gpualign/index/format.hpp"
 
 namespace gpualign {
+
+struct Reference {
+  std::string name;      // the whole FASTA header
+  std::uint64_t length;  // gaps included
+};
 
 // One open file of an index. Reading is thread-safe.
 class IndexFile {

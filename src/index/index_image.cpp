@@ -1,20 +1,16 @@
-#include "gpualign/index_image.hpp"
+#include "index/index_image.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 
-#include "gpualign/popcount_dispatch.hpp"
-#include "gpualign/system.hpp"
+#include "base/popcount_dispatch.hpp"
+#include "base/system.hpp"
 #include "index/bwt_reader.hpp"
 #include "index/cross_check.hpp"
 
 namespace gpualign {
 namespace {
-
-using search::BwtBlock;
-using search::u32;
-using search::u64;
 
 // Lays the tables out, notes how each piece is made, and points a view at them.
 class TableList {
@@ -30,7 +26,7 @@ class TableList {
     add_fragments();
   }
 
-  search::IndexView fill(const IndexImage::Deliver& deliver, unsigned threads) {
+  IndexView fill(const IndexImage::Deliver& deliver, unsigned threads) {
     std::vector<std::pair<const Table*, u64>> pieces;
     u64 total_bytes = 0;
     for (const Table& table : tables_) {
@@ -76,7 +72,7 @@ class TableList {
         }));
   }
 
-  void add_half(const IndexHalf& half, search::BwtView& bwt) {
+  void add_half(const IndexHalf& half, BwtView& bwt) {
     const BwtReader reader(half, files_.layout);
     bwt.dollar_row = half.dollar_row;
     bwt.sample_shift = half.sample_shift;
@@ -91,8 +87,8 @@ class TableList {
         });
     if (!view_.large) return;
     bwt.superblocks = reinterpret_cast<const u64*>(add_entries<BwtReader::Rows>(
-        ((half.text_length + 1) >> search::kSuperblockShift) + 1,
-        [reader](u64 i) { return reader.read_row(i << search::kSuperblockShift).next_rows; }));
+        ((half.text_length + 1) >> kSuperblockShift) + 1,
+        [reader](u64 i) { return reader.read_row(i << kSuperblockShift).next_rows; }));
   }
 
   void add_text(const IndexFile& text) {
@@ -115,8 +111,8 @@ class TableList {
     for (std::size_t at = 0; at < piece.size(); at += sizeof(u64)) {
       u64 letters = 0;
       std::memcpy(&letters, &piece[at], sizeof letters);
-      c_or_t += search::popcount(letters & kLowBits);
-      g_or_t += search::popcount(letters & ~kLowBits);
+      c_or_t += popcount(letters & kLowBits);
+      g_or_t += popcount(letters & ~kLowBits);
     }
     text_c_or_t_ += c_or_t;
     text_g_or_t_ += g_or_t;
@@ -131,7 +127,7 @@ class TableList {
   }
 
   void add_fragments() {
-    const search::FragmentView host = fragments_.view();
+    const FragmentView host = fragments_.view();
     view_.fragments = host;
     view_.fragments.entries =
         add_entries<Fragment>(host.count + u64{1}, [host](u64 i) { return host.entries[i]; });
@@ -153,7 +149,7 @@ class TableList {
   const IndexFiles& files_;
   const FragmentTable& fragments_;
   IndexImage::Allocate allocate_;
-  search::IndexView view_;
+  IndexView view_;
   std::vector<Table> tables_;
   std::atomic<u64> text_c_or_t_ = 0;
   std::atomic<u64> text_g_or_t_ = 0;
@@ -172,8 +168,8 @@ u64 IndexImage::bytes() const {
   return total;
 }
 
-search::IndexView IndexImage::load(const Allocate& allocate, const Deliver& deliver,
-                                   unsigned threads) const {
+IndexView IndexImage::load(const Allocate& allocate, const Deliver& deliver,
+                           unsigned threads) const {
   return TableList(files_, fragments_, allocate).fill(deliver, threads);
 }
 

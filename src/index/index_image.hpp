@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/index_files.hpp"
-#include "gpualign/search/index_view.hpp"
+#include "base/byte_buffer.hpp"
+#include "gpualign/index/index_view.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign {
 
@@ -19,19 +19,19 @@ class FragmentTable {
   FragmentTable(const FragmentTable&) = delete;
   FragmentTable& operator=(const FragmentTable&) = delete;
 
-  [[nodiscard]] const search::FragmentView& view() const { return view_; }
+  [[nodiscard]] const FragmentView& view() const { return view_; }
   [[nodiscard]] std::size_t bucket_count() const { return buckets_.size(); }
 
  private:
   std::vector<Fragment> entries_;
   std::vector<std::uint32_t> buckets_;
-  search::FragmentView view_;
+  FragmentView view_;
 };
 
 class IndexImage {
  public:
   // A multiple of every kind's group of BWT blocks, and small enough to stay in a core's cache.
-  static constexpr std::size_t kPieceBytes = 42 * sizeof(search::BwtBlock) * 768;
+  static constexpr std::size_t kPieceBytes = 42 * sizeof(BwtBlock) * 768;
 
   // Gives memory for one table, aligned to 32 bytes.
   using Allocate = std::function<void*(std::size_t bytes)>;
@@ -43,12 +43,12 @@ class IndexImage {
   explicit IndexImage(const IndexFiles& files);
 
   [[nodiscard]] const IndexFiles& files() const { return files_; }
-  [[nodiscard]] const search::FragmentView& fragments() const { return fragments_.view(); }
+  [[nodiscard]] const FragmentView& fragments() const { return fragments_.view(); }
   [[nodiscard]] std::uint64_t bytes() const;
 
   // Throws InputError if the tables turn out damaged or mismatched. The view has no k-mer tables.
-  [[nodiscard]] search::IndexView load(const Allocate& allocate, const Deliver& deliver,
-                                       unsigned threads) const;
+  [[nodiscard]] IndexView load(const Allocate& allocate, const Deliver& deliver,
+                               unsigned threads) const;
 
  private:
   const IndexFiles& files_;
@@ -60,7 +60,7 @@ class HostIndex {
  public:
   HostIndex(const IndexImage& image, unsigned threads);
 
-  [[nodiscard]] const search::IndexView& view() const { return view_; }
+  [[nodiscard]] const IndexView& view() const { return view_; }
 
   // Adds the ranges of all strings of up to `length` bases.
   void add_kmer_tables(unsigned length, unsigned threads);
@@ -69,7 +69,7 @@ class HostIndex {
   void* allocate(std::size_t bytes);
 
   std::vector<ByteBuffer> tables_;
-  search::IndexView view_;
+  IndexView view_;
 };
 
 }  // namespace gpualign

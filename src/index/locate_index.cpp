@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <set>
 
-#include "gpualign/error.hpp"
-#include "gpualign/index_files.hpp"
+#include "base/error.hpp"
 #include "index/file_parts.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <limits>
 
-#include "gpualign/error.hpp"
-#include "gpualign/index_files.hpp"
+#include "base/error.hpp"
 #include "index/file_parts.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign {
 namespace {

@@ -1,14 +1,14 @@
-#include "gpualign/byte_source.hpp"
+#include "io/byte_source.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "stream/codecs.hpp"
-#include "stream/format.hpp"
-#include "stream/gzip_stream.hpp"
-#include "stream/input_file.hpp"
-#include "stream/piece_stream.hpp"
-#include "stream/plain_stream.hpp"
+#include "io/codecs.hpp"
+#include "io/format.hpp"
+#include "io/gzip_stream.hpp"
+#include "io/input_file.hpp"
+#include "io/piece_stream.hpp"
+#include "io/plain_stream.hpp"
 
 namespace gpualign {
 namespace stream {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 
 namespace gpualign {
 

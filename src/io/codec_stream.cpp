@@ -1,11 +1,11 @@
-#include "stream/codec_stream.hpp"
+#include "io/codec_stream.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <string>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::stream {
 

@@ -5,10 +5,10 @@
 #include <span>
 #include <string_view>
 
-#include "inflate/serial_inflater.hpp"
-#include "stream/format.hpp"
-#include "stream/input_file.hpp"
-#include "stream/stream.hpp"
+#include "io/format.hpp"
+#include "io/inflate/serial_inflater.hpp"
+#include "io/input_file.hpp"
+#include "io/stream.hpp"
 
 namespace gpualign::stream {
 

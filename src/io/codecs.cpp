@@ -1,4 +1,4 @@
-#include "stream/codecs.hpp"
+#include "io/codecs.hpp"
 
 #include <bzlib.h>
 #include <lzma.h>

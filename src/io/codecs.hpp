@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "stream/codec_stream.hpp"
+#include "io/codec_stream.hpp"
 
 namespace gpualign::stream {
 

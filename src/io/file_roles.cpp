@@ -1,12 +1,12 @@
-#include "output/file_roles.hpp"
+#include "io/file_roles.hpp"
 
 #include <sys/stat.h>
 
 #include <filesystem>
 #include <optional>
 
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
+#include "base/error.hpp"
+#include "io/output_file.hpp"
 
 namespace gpualign {
 namespace {

@@ -1,4 +1,4 @@
-#include "stream/format.hpp"
+#include "io/format.hpp"
 
 #include <array>
 #include <string_view>

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "stream/input_file.hpp"
+#include "io/input_file.hpp"
 
 namespace gpualign::stream {
 

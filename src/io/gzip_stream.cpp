@@ -1,13 +1,13 @@
-#include "stream/gzip_stream.hpp"
+#include "io/gzip_stream.hpp"
 
 #include <functional>
 #include <optional>
 #include <utility>
 
-#include "inflate/gzip_header.hpp"
-#include "inflate/serial_inflater.hpp"
-#include "stream/codec_stream.hpp"
-#include "stream/piece_stream.hpp"
+#include "io/codec_stream.hpp"
+#include "io/inflate/gzip_header.hpp"
+#include "io/inflate/serial_inflater.hpp"
+#include "io/piece_stream.hpp"
 
 namespace gpualign::stream {
 namespace {

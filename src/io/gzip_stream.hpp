@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "inflate/parallel_inflater.hpp"
-#include "stream/input_file.hpp"
-#include "stream/stream.hpp"
+#include "io/inflate/parallel_inflater.hpp"
+#include "io/input_file.hpp"
+#include "io/stream.hpp"
 
 namespace gpualign::stream {
 

@@ -1,4 +1,4 @@
-#include "stream/input_file.hpp"
+#include "io/input_file.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::stream {
 namespace {
@@ -24,10 +24,6 @@ int open_for_reading(const std::string& path) {
 }
 
 }  // namespace
-
-InputFile::Descriptor::~Descriptor() {
-  close(number_);
-}
 
 InputFile::InputFile(const std::string& path)
     : name_(input_label(path)),

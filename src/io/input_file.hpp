@@ -8,8 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/error.hpp"
+#include "base/byte_buffer.hpp"
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
 
 namespace gpualign::stream {
 
@@ -49,18 +50,6 @@ class InputFile {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  class Descriptor {
-   public:
-    explicit Descriptor(int number) : number_(number) {}
-    ~Descriptor();
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    [[nodiscard]] int number() const { return number_; }
-
-   private:
-    int number_;
-  };
-
   [[nodiscard]] int checked(int result, const char* action) const;
   [[nodiscard]] std::size_t read_past_buffer(std::span<char> destination);
   [[nodiscard]] std::size_t read_regular(std::uint64_t offset, std::span<char> destination) const;

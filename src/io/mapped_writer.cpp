@@ -1,4 +1,4 @@
-#include "files/mapped_writer.hpp"
+#include "io/mapped_writer.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>

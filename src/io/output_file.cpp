@@ -1,7 +1,6 @@
-#include "gpualign/output_file.hpp"
+#include "io/output_file.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,9 +12,11 @@
 #include <optional>
 #include <utility>
 
-#include "files/mapped_writer.hpp"
-#include "files/temporary_name.hpp"
-#include "gpualign/error.hpp"
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+#include "base/standard_streams.hpp"
+#include "io/mapped_writer.hpp"
+#include "io/temporary_name.hpp"
 
 namespace gpualign {
 namespace {
@@ -34,42 +35,6 @@ constexpr std::size_t kBufferBytes = 32 << 10;
   throw OutputError("cannot write " + (path.empty() ? "standard output" : path) + ": " + detail +
                     errno_text(code));
 }
-
-// Waits for a full pipe even if a process that shares it has made it non-blocking.
-bool write_whole(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-    } else if (errno == EAGAIN) {
-      pollfd room{descriptor, POLLOUT, 0};
-      poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() {
-    if (valid()) close(number_);
-  }
-
-  [[nodiscard]] bool valid() const { return number_ >= 0; }
-  [[nodiscard]] int number() const { return number_; }
-  int release() { return std::exchange(number_, -1); }
-
- private:
-  int number_;
-};
 
 Descriptor duplicate(int number) {
   return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
@@ -302,18 +267,6 @@ void sync_to_disk(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   // EINVAL: the file system has no way to sync this.
   if (!file.valid() || (fsync(file.number()) != 0 && errno != EINVAL)) fail(path, errno);
-}
-
-void make_stderr_wait() {
-  cookie_io_functions_t functions{};
-  functions.write = [](void*, const char* bytes, std::size_t size) {
-    return static_cast<ssize_t>(write_whole(STDERR_FILENO, {bytes, size}) ? size : 0);
-  };
-  std::FILE* const stream = fopencookie(nullptr, "w", functions);
-  if (stream == nullptr) throw std::bad_alloc();
-  std::setvbuf(stream, nullptr, _IONBF, 0);
-  stream->_fileno = STDERR_FILENO;  // for isatty(fileno(stderr))
-  stderr = stream;
 }
 
 }  // namespace gpualign

@@ -51,16 +51,13 @@ class OutputFile {
 // Does nothing for a device, a pipe or an absent file. Throws OutputError.
 void sync_to_disk(const std::string& path);
 
-// From now on `stderr` waits for a full non-blocking pipe, as OutputFile does, and drops no text.
-void make_stderr_wait();
-
 // Removes what killed processes were writing aside for `path`. No other may be writing it now.
 void remove_abandoned_temporaries(const std::string& path);
 
 // From now on SIGTERM, SIGINT, SIGHUP, SIGPIPE and the schedulers' warning signals remove all
 // temporary files and end the process by that signal, and passing a file-size limit is an
 // OutputError. Signals that the parent set to be ignored (nohup) stay ignored. quick_exit removes
-// the files too. Calls make_stderr_wait.
+// the files too.
 void install_signal_cleanup();
 
 }  // namespace gpualign

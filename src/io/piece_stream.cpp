@@ -1,4 +1,4 @@
-#include "stream/piece_stream.hpp"
+#include "io/piece_stream.hpp"
 
 #include <condition_variable>
 #include <cstdint>

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "gpualign/byte_buffer.hpp"
-#include "stream/stream.hpp"
+#include "base/byte_buffer.hpp"
+#include "io/stream.hpp"
 
 namespace gpualign::stream {
 

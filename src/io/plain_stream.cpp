@@ -1,4 +1,4 @@
-#include "stream/plain_stream.hpp"
+#include "io/plain_stream.hpp"
 
 #include <algorithm>
 #include <condition_variable>

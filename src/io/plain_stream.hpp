@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "stream/input_file.hpp"
-#include "stream/stream.hpp"
+#include "io/input_file.hpp"
+#include "io/stream.hpp"
 
 namespace gpualign::stream {
 

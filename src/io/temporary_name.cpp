@@ -1,4 +1,4 @@
-#include "files/temporary_name.hpp"
+#include "io/temporary_name.hpp"
 
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "gpualign/output_file.hpp"
+#include "io/output_file.hpp"
 
 namespace gpualign {
 namespace {
@@ -114,7 +114,6 @@ void remove_abandoned_temporaries(const std::string& path) {
 }
 
 void install_signal_cleanup() {
-  make_stderr_wait();
   for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2}) {
     struct sigaction current {};
     sigaction(signal, nullptr, &current);

@@ -1,3 +1,8 @@
+gpualign_part(sheet SOURCES samples/sheet.cpp samples/table.cpp LINK gpualign_base deps::csv)
+
 gpualign_part(pipeline
-  SOURCES batch_printer.cpp deferred_rows.cpp diagnosis.cpp ordered_writer.cpp pipeline.cpp
-  LINK gpualign_search gpualign_output gpualign_report)
+  SOURCES device_choice.cpp ordered_writer.cpp pipeline.cpp progress_bar.cpp run.cpp run_options.cpp
+          samples/layout.cpp samples/plan.cpp samples/record.cpp samples/run.cpp stats.cpp
+  LINK gpualign_index gpualign_reads gpualign_records gpualign_runtime gpualign_sheet
+       nlohmann_json::nlohmann_json)
+gpualign_unoptimised(stats.cpp)

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "gpualign/backend.hpp"
+#include "pipeline/aligner.hpp"
 #include "pipeline/ordered_writer.hpp"
 
 namespace gpualign {
@@ -15,7 +15,7 @@ namespace gpualign {
 struct Batch {
   std::uint64_t number = 0;
   ReadBatch reads;
-  std::unique_ptr<SearchJob> job;
+  std::unique_ptr<AlignJob> job;
   bool submitted = false;
 };
 

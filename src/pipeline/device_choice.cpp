@@ -1,11 +1,11 @@
-#include "app/backend_choice.hpp"
+#include "pipeline/device_choice.hpp"
 
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
-#include "gpualign/devices.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign {
 namespace {
@@ -33,24 +33,16 @@ std::uint64_t stored_bytes(const InputOptions& input) {
                                               : total;
 }
 
-// Roughly how many times as long as in the default mode a read takes.
-std::uint64_t effort_of(const SearchOptions& search) {
-  const bool many_hits = search.report_limit > 10 || search.try_hard;
-  const bool three_mismatches = search.mismatches == 3;
-  return std::uint64_t{many_hits ? 10U : 1U} * (three_mismatches ? 30 : 1);
-}
-
 }  // namespace
 
-BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Sample>& samples,
-                             const IndexImage& index)
-    : options_(options), index_(index), input_bytes_(stored_bytes(options.input)) {
+DeviceChoice::DeviceChoice(const RunOptions& options, const std::vector<Sample>& samples,
+                           std::uint64_t index_bytes, std::uint64_t effort)
+    : options_(options), input_bytes_(stored_bytes(options.input)) {
   for (const Sample& sample : samples) input_bytes_ += stored_bytes(sample.options.input);
   const DeviceOptions::Kind kind = options.device.kind;
   if (kind == DeviceOptions::Kind::kCpu) return;
-  if (kind == DeviceOptions::Kind::kAuto &&
-      input_bytes_ <= kSmallInputBytes / effort_of(options.search) &&
-      index.bytes() <= kSmallIndexBytes) {
+  if (kind == DeviceOptions::Kind::kAuto && input_bytes_ <= kSmallInputBytes / effort &&
+      index_bytes <= kSmallIndexBytes) {
     explain_cpu("the job is small, so no GPU was looked for");
     return;
   }
@@ -63,37 +55,45 @@ BackendChoice::BackendChoice(const AlignOptions& options, const std::vector<Samp
 }
 
 // Only an absent, unusable or full card does. A fault must not pass unseen.
-bool BackendChoice::gives_way_to_cpu(const Error& error) const {
+bool DeviceChoice::gives_way_to_cpu(const Error& error) const {
   return options_.device.kind == DeviceOptions::Kind::kAuto &&
          (error.status() == ExitStatus::kOutOfMemory ||
           dynamic_cast<const NoGpuError*>(&error) != nullptr);
 }
 
 // A CPU thread searches a batch alone, so small ones spread a short input over the cores.
-std::uint32_t BackendChoice::batch_reads() const {
-  if (expects_gpu()) return options_.batch_reads;
-  const std::uint64_t quarter_share = input_bytes_ / kGuessedBytesPerRead / options_.threads / 4;
+std::uint32_t DeviceChoice::batch_reads() const {
+  if (!ordinals_.empty()) return options_.batch_reads;
+  const std::uint64_t quarter_share = expected_reads() / options_.threads / 4;
   return std::min<std::uint64_t>(options_.batch_reads,
                                  std::clamp<std::uint64_t>(quarter_share, 128, 2048));
 }
 
-std::unique_ptr<Backend> BackendChoice::start() const {
-  const BackendSetup setup{index_, options_.search, options_.threads,
-                           input_bytes_ / kGuessedBytesPerRead};
+std::uint64_t DeviceChoice::expected_reads() const {
+  return input_bytes_ / kGuessedBytesPerRead;
+}
+
+// Output is in input order, so the GPU can stay busy past a slow read only if millions of later
+// ones are in flight.
+std::size_t DeviceChoice::read_ahead_batches(bool paired) const {
+  constexpr std::uint64_t kMostBatches = 256;
+  constexpr std::uint64_t kBatchBytesPerMate = std::uint64_t{6} << 20;
+  if (ordinals_.empty()) return std::size_t{4} * options_.threads;
+  return std::min(kMostBatches,
+                  usable_memory_bytes() / 3 / (kBatchBytesPerMate * (paired ? 2 : 1)));
+}
+
+void DeviceChoice::start(const std::function<void(const Cards&)>& load) const {
   try {
-    if (expects_gpu()) return make_gpu_backend(setup, options_.device, ordinals_);
+    if (!ordinals_.empty()) return load(open_cards(options_.device, ordinals_));
   } catch (const Error& error) {
     if (!gives_way_to_cpu(error)) throw;
     explain_cpu(error.what());
   }
-  return start_cpu(setup.expected_reads);
+  load({});
 }
 
-std::unique_ptr<Backend> BackendChoice::start_cpu(std::uint64_t expected_reads) const {
-  return make_cpu_backend({index_, options_.search, options_.threads, expected_reads});
-}
-
-void BackendChoice::explain_cpu(const std::string& reason) const {
+void DeviceChoice::explain_cpu(const std::string& reason) const {
   if (!options_.quiet) std::fprintf(stderr, "# using the CPU: %s\n", reason.c_str());
 }
 

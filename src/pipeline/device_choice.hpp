@@ -1,36 +1,33 @@
-// Decides between the GPU and the CPU, and starts the back end.
+// Decides between the GPU and the CPU.
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <vector>
 
-#include "gpualign/backend.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/samples.hpp"
+#include "pipeline/samples/samples.hpp"
 
 namespace gpualign {
 
-class BackendChoice {
+class DeviceChoice {
  public:
-  // Under --device auto it says on stderr why, if it takes the CPU.
-  BackendChoice(const AlignOptions& options, const std::vector<Sample>& samples,
-                const IndexImage& index);
+  // Under --device auto it says on stderr why, if it takes the CPU. `effort` is the aligner's.
+  DeviceChoice(const RunOptions& options, const std::vector<Sample>& samples,
+               std::uint64_t index_bytes, std::uint64_t effort);
 
-  [[nodiscard]] bool expects_gpu() const { return !ordinals_.empty(); }
+  [[nodiscard]] std::uint64_t expected_reads() const;
   [[nodiscard]] std::uint32_t batch_reads() const;
+  [[nodiscard]] std::size_t read_ahead_batches(bool paired) const;
 
-  // Loads the index. Under --device auto a card that turns out full or unusable gives way to the
-  // CPU.
-  [[nodiscard]] std::unique_ptr<Backend> start() const;
-  [[nodiscard]] std::unique_ptr<Backend> start_cpu(std::uint64_t expected_reads) const;
+  // Opens the cards for `load`. Under --device auto, if they turn out full or unusable, it is
+  // called again with none.
+  void start(const std::function<void(const Cards&)>& load) const;
 
  private:
   [[nodiscard]] bool gives_way_to_cpu(const Error& error) const;
   void explain_cpu(const std::string& reason) const;
 
-  const AlignOptions& options_;
-  const IndexImage& index_;
+  const RunOptions& options_;
   std::uint64_t input_bytes_ = 0;
   std::vector<int> ordinals_;
 };

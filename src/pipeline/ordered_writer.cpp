@@ -33,7 +33,7 @@ void OrderedWriter::end_before(std::uint64_t batch, std::exception_ptr failure) 
   arrived_.notify_one();
 }
 
-void OrderedWriter::run(const std::function<void(const OutputPiece&)>& write) {
+void OrderedWriter::run(const std::function<void(OutputPiece&)>& write) {
   std::unique_lock lock(mutex_);
   for (;;) {
     arrived_.wait(lock, [&] { return current_ >= end_ || waiting_.contains(current_); });
@@ -44,7 +44,6 @@ void OrderedWriter::run(const std::function<void(const OutputPiece&)>& write) {
     lock.unlock();
     drained_.notify_all();
     write(next.piece);
-    next.piece.clear();
     lock.lock();
     spares_.push_back(std::move(next.piece));
   }
@@ -55,6 +54,13 @@ void OrderedWriter::abandon() {
   const std::lock_guard lock(mutex_);
   abandoned_ = true;
   drained_.notify_all();
+}
+
+void BatchWriter::flush(bool ends_batch) {
+  outputs_.prepare(piece);
+  const Stopwatch blocked;
+  writer_.put(batch, piece, ends_batch);
+  seconds_.format -= blocked.seconds();
 }
 
 }  // namespace gpualign

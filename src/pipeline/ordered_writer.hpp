@@ -8,7 +8,8 @@
 #include <mutex>
 #include <vector>
 
-#include "gpualign/output.hpp"
+#include "pipeline/stats.hpp"
+#include "records/outputs.hpp"
 
 namespace gpualign {
 
@@ -27,7 +28,7 @@ class OrderedWriter {
   void end_before(std::uint64_t batch, std::exception_ptr failure);
 
   // Writes until the end, and throws its failure.
-  void run(const std::function<void(const OutputPiece&)>& write);
+  void run(const std::function<void(OutputPiece&)>& write);
 
   void abandon();
 
@@ -47,6 +48,30 @@ class OrderedWriter {
   std::uint64_t end_ = ~std::uint64_t{0};
   std::exception_ptr failure_;
   bool abandoned_ = false;
+};
+
+// A worker's piece in hand, for the batch that it is reporting.
+class BatchWriter {
+ public:
+  BatchWriter(const Outputs& outputs, OrderedWriter& writer, StageSeconds& seconds)
+      : outputs_(outputs), writer_(writer), seconds_(seconds) {}
+
+  OutputPiece piece;
+  std::uint64_t batch = 0;
+
+  // Call it between reads and between hits, but not between two mates.
+  void flush_if_full() {
+    if (piece.size() >= kPieceBytes) flush(false);
+  }
+  // The caller times this as formatting; the wait for the writer is taken off.
+  void flush(bool ends_batch);
+
+ private:
+  static constexpr std::size_t kPieceBytes = std::size_t{7} << 20;
+
+  const Outputs& outputs_;
+  OrderedWriter& writer_;
+  StageSeconds& seconds_;
 };
 
 }  // namespace gpualign

@@ -1,54 +1,29 @@
 // One sample's run:
 //
-//   reader -> workers: parse, submit -> back end: search -> workers: format -> writer, in order
+//   reader -> workers: parse, submit -> aligner -> workers: format -> writer, in order
 //
 // Each arrow is bounded, so memory does not grow with the number of reads.
-#include "gpualign/pipeline.hpp"
+#include "pipeline/pipeline.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <thread>
 
-#include "gpualign/report.hpp"
-#include "gpualign/system.hpp"
-#include "pipeline/batch_printer.hpp"
 #include "pipeline/batch_queue.hpp"
 
 namespace gpualign {
 namespace {
 
-using search::ReadResult;
-
-template <typename Action>
-auto timed(double& seconds, const Action& action) {
-  struct Meter {
-    double& total;
-    Stopwatch watch;
-    ~Meter() { total += watch.seconds(); }
-  } const meter{seconds, {}};
-  return action();
-}
-
-// Leaves out the time spent waiting for the writer.
-template <typename Action>
-void time_printing(const BatchPrinter& printer, StageSeconds& seconds, const Action& action) {
-  seconds.format += printer.seconds_blocked();
-  timed(seconds.format, action);
-  seconds.format -= printer.seconds_blocked();
-}
-
 class Pipeline {
  public:
-  Pipeline(const Aligner& aligner, const AlignOptions& options)
-      : aligner_(aligner),
+  Pipeline(const RunContext& run, const RunOptions& options)
+      : run_(run),
         input_(options.input),
-        plan_(search::make_plan(options.search, options.input)),
         threads_(options.threads),
-        source_(options.input, aligner.batch_reads, options.threads),
-        output_(options, aligner.index.references),
-        diagnosis_(options),
-        queue_(share_of(aligner.read_ahead_batches)) {}
+        source_(options.input, run.batch_reads, options.threads),
+        outputs_(options.input, options.output, run.references, options.threads),
+        aligner_(run.aligner.begin_sample(options.input, outputs_)),
+        queue_(share_of(run.read_ahead_batches)) {}
 
   RunResult run(const OnProgress& on_progress) {
     {
@@ -56,16 +31,14 @@ class Pipeline {
       const StopStages stop{*this};
       write_batches(on_progress);
     }
-    Backend& backend = *aligner_.backend.get();  // a bad index is an error even without reads
-    const auto hint = source_.mates_differ()
-                          ? std::nullopt
-                          : diagnosis_.explain(result_.counts, aligner_.index.references, backend);
-    timed(result_.stages.write, [&] { output_.commit(); });
-    result_.output_bytes = output_.bytes_written();
+    run_.index_loaded.get();  // a bad index is an error even without reads
+    result_.reads = reads_done_;
     result_.warnings = source_.warnings();
-    std::ranges::move(output_.warnings(), std::back_inserter(result_.warnings));
-    if (hint) result_.warnings.push_back(*hint);
     result_.alerts = source_.alerts();
+    aligner_->finish(source_, result_);
+    timed(result_.stages.write, [&] { outputs_.commit(); });
+    result_.output_bytes = outputs_.bytes_written();
+    std::ranges::move(outputs_.warnings(), std::back_inserter(result_.warnings));
     return result_;
   }
 
@@ -81,7 +54,7 @@ class Pipeline {
   };
 
   [[nodiscard]] std::size_t share_of(std::size_t limit) const {
-    return std::max<std::size_t>(2, limit * threads_ / aligner_.threads);
+    return std::max<std::size_t>(2, limit * threads_ / run_.threads);
   }
 
   // Runs a stage that keeps `batch` at the number of the batch in hand. Its failure is passed to
@@ -125,11 +98,9 @@ class Pipeline {
       while (Batch* batch = queue_.next_to_submit()) {
         number = batch->number;
         timed(tally.stages.parse, [&] { source_.parse(batch->reads); });
-        Backend& backend = *aligner_.backend.get();
-        queue_.wait_for_room(*batch, share_of(backend.limits().jobs));
-        batch->job = timed(tally.stages.submit, [&] {
-          return backend.submit(plan_, {&batch->reads, 0, batch->reads.size()}, 0);
-        });
+        run_.index_loaded.get();
+        queue_.wait_for_room(*batch, share_of(run_.aligner.job_limit()));
+        batch->job = timed(tally.stages.submit, [&] { return aligner_->submit(batch->reads); });
         queue_.mark_submitted(*batch);
       }
     });
@@ -137,71 +108,21 @@ class Pipeline {
 
   void format_batches() {
     run_stage([&](std::uint64_t& number, RunResult& tally) {
-      std::optional<BatchPrinter> printer;
-      SearchResults results;
+      BatchWriter out(outputs_, writer_, tally.stages);
       while (std::unique_ptr<Batch> batch = queue_.next_to_format()) {
-        number = batch->number;
-        if (!printer) printer.emplace(aligner_, plan_, output_, writer_, diagnosis_);
-        format_batch(*batch, results, *printer, tally);
+        out.batch = number = batch->number;
+        std::exchange(batch->job, nullptr)->report(out, tally.stages);
         reads_done_ += batch->reads.size();
         queue_.retire(std::move(batch));
-        tally.counts = printer->counts();
-        time_printing(*printer, tally.stages, [&] { printer->end_batch(number); });
+        timed(tally.stages.format, [&] { out.flush(true); });
       }
     });
   }
 
-  // Reads whose results found no room are searched again, as many at a time as will fit. Those
-  // that found no arena go to the CPU.
-  void format_batch(Batch& batch, SearchResults& results, BatchPrinter& printer, RunResult& tally) {
-    StageSeconds& seconds = tally.stages;
-    const auto collect = [&](std::unique_ptr<SearchJob> job) {
-      job->wait();
-      timed(seconds.collect, [&] { job->collect(results); });
-    };
-    collect(std::move(batch.job));
-    // What the last search of each read said, from the first one that is not printed yet.
-    std::deque<ReadResult> rest;
-    for (ReadSpan reads{&batch.reads, 0, batch.reads.size()};;) {
-      const std::span<const ReadResult> found = results.reads();
-      const auto unfinished = std::ranges::find_if(found, [](const ReadResult& read) {
-        return (read.flags & (ReadResult::kNoRoom | ReadResult::kNoArena)) != 0;
-      });
-      rest.insert(rest.begin(), unfinished, found.end());
-      reads.count = static_cast<std::size_t>(unfinished - found.begin());
-      time_printing(printer, seconds, [&] { printer.print(batch.number, reads, results); });
-      if (rest.empty()) return;
-      reads.first += reads.count;
-      collect(search_again(reads, rest, tally));
-    }
-  }
-
-  // Takes reads from the front of `rest`, and sets `reads.count` to their number.
-  std::unique_ptr<SearchJob> search_again(ReadSpan& reads, std::deque<ReadResult>& rest,
-                                          RunResult& tally) const {
-    const auto lacks_arena = [&] { return (rest.front().flags & ReadResult::kNoArena) != 0; };
-    if (lacks_arena()) {
-      rest.pop_front();
-      reads.count = 1;
-      ++tally.reads_finished_on_cpu;
-      return aligner_.last_resort.get()->submit(plan_, reads, kUnlimited);
-    }
-    Backend& backend = *aligner_.backend.get();
-    const std::size_t most_words = backend.limits().result_words;
-    std::size_t words = 0;
-    reads.count = 0;
-    do {
-      words += rest.front().words;
-      rest.pop_front();
-      ++reads.count;
-    } while (!rest.empty() && !lacks_arena() && words + rest.front().words <= most_words);
-    return backend.submit(plan_, reads, words);
-  }
-
   void write_batches(const OnProgress& on_progress) {
     double seconds = 0;
-    writer_.run([&](const OutputPiece& piece) {
-      timed(seconds, [&] { output_.write(piece); });
+    writer_.run([&](OutputPiece& piece) {
+      timed(seconds, [&] { outputs_.write(piece); });
       if (!on_progress) return;
       on_progress(reads_done_, share_done(input_, reads_done_, reads_taken_, source_.progress()));
     });
@@ -209,13 +130,12 @@ class Pipeline {
     result_.stages.write += seconds;
   }
 
-  const Aligner& aligner_;
+  const RunContext& run_;
   const InputOptions& input_;
-  search::SearchPlan plan_;
   unsigned threads_;
   ReadSource source_;
-  AlignmentOutput output_;
-  Diagnosis diagnosis_;
+  Outputs outputs_;
+  std::unique_ptr<SampleAligner> aligner_;
   BatchQueue queue_;
   OrderedWriter writer_;
   std::atomic<std::uint64_t> reads_taken_ = 0;
@@ -226,9 +146,9 @@ class Pipeline {
 
 }  // namespace
 
-RunResult align_sample(const Aligner& aligner, const AlignOptions& options,
+RunResult align_sample(const RunContext& run, const RunOptions& options,
                        const OnProgress& on_progress) {
-  return Pipeline(aligner, options).run(on_progress);
+  return Pipeline(run, options).run(on_progress);
 }
 
 }  // namespace gpualign

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "gpualign/report.hpp"
+#include "pipeline/progress_bar.hpp"
 
 namespace gpualign {
 namespace {

@@ -1,33 +1,15 @@
-// What a run tells its user, on standard error and in --stats. Texts are whole lines.
+// How far a run has come.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "gpualign/options.hpp"
-#include "gpualign/stats.hpp"
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
+#include "reads/input_options.hpp"
 
 namespace gpualign {
-
-// Bowtie's summary, byte for byte.
-[[nodiscard]] std::string summary_text(const RunResult& result, const SearchOptions& search);
-
-// "# warning: <sentence>". Pipelines take a line that does not start with # for trouble.
-[[nodiscard]] std::string warning_line(std::string_view sentence);
-
-// The result's own warnings and those that its counts call for. With --quiet, only its alerts.
-[[nodiscard]] std::string warnings_text(const RunResult& result, const AlignOptions& options);
-
-// Bowtie's lines for -t. The caller checks `print_times`.
-[[nodiscard]] std::string times_before_summary(const RunStats& stats, const AlignOptions& options);
-[[nodiscard]] std::string times_after_summary(const RunStats& stats);
-
-// Users' scripts rely on the field names, which docs/options.md lists: add, but never rename.
-[[nodiscard]] std::string stats_json(const RunStats& stats);
 
 // Hears how many reads of a run are done, and what share of the run they are, if that is known.
 using OnProgress = std::function<void(std::uint64_t reads, std::optional<double> share)>;

@@ -1,22 +1,13 @@
+#include "pipeline/stats.hpp"
+
 #include <nlohmann/json.hpp>
 
-#include "gpualign/report.hpp"
+#include "base/standard_streams.hpp"
 
 namespace gpualign {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json counts_json(const ReadCounts& counts) {
-  return {{"reads", counts.reads},
-          {"aligned", counts.reads - counts.unaligned},
-          {"unaligned", counts.unaligned},
-          {"over_limit", counts.over_limit},
-          {"too_short", counts.too_short},
-          {"cut_short", counts.cut_short},
-          {"single_alignments", counts.single_alignments},
-          {"paired_alignments", counts.paired_alignments}};
-}
 
 Json stages_json(const StageSeconds& stages) {
   return {{"read", stages.read},       {"parse", stages.parse},   {"submit", stages.submit},
@@ -37,13 +28,22 @@ Json device_json(const DeviceStats& device) {
 
 }  // namespace
 
+std::string RunResult::warning_lines(bool quiet) const {
+  std::string text;
+  for (const std::string& alert : alerts) text += warning_line(alert);
+  for (const std::string& warning : warnings) text += quiet ? "" : warning_line(warning);
+  return text;
+}
+
 std::string stats_json(const RunStats& stats) {
+  Json counts = Json::object();
+  for (const auto& [name, count] : stats.counts) counts[name] = count;
   Json devices = Json::array();
   for (const DeviceStats& device : stats.devices) devices.push_back(device_json(device));
   std::vector<std::string> warnings = stats.result.alerts;
   warnings.insert(warnings.end(), stats.result.warnings.begin(), stats.result.warnings.end());
   const Json all = {{"version", GPUALIGN_VERSION},
-                    {"counts", counts_json(stats.result.counts)},
+                    {"counts", counts},
                     {"output_bytes", stats.result.output_bytes},
                     {"threads", stats.threads},
                     {"total_seconds", stats.total_seconds},
@@ -51,7 +51,7 @@ std::string stats_json(const RunStats& stats) {
                     {"stage_seconds", stages_json(stats.result.stages)},
                     {"peak_host_memory_bytes", peak_host_memory_bytes()},
                     {"devices", devices},
-                    {"reads_finished_on_cpu", stats.result.reads_finished_on_cpu},
+                    {"reads_finished_on_cpu", stats.reads_finished_on_cpu},
                     {"warnings", warnings}};
   // Warnings quote names, which need not be UTF-8.
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "base/text.hpp"
 #include "reads/faults.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

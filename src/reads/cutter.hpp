@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/options.hpp"
-#include "gpualign/reads.hpp"
 #include "reads/encodings.hpp"
+#include "reads/input_options.hpp"
 #include "reads/line_index.hpp"
+#include "reads/read_source.hpp"
 
 namespace gpualign::reads {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <string>
 
+#include "base/text.hpp"
 #include "reads/faults.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "gpualign/options.hpp"
+#include "reads/input_options.hpp"
 
 namespace gpualign::reads {
 

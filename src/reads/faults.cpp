@@ -1,7 +1,7 @@
 #include "reads/faults.hpp"
 
-#include "gpualign/reads.hpp"
-#include "util/text.hpp"
+#include "base/text.hpp"
+#include "reads/read_source.hpp"
 
 namespace gpualign::reads {
 

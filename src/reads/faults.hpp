@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 
 namespace gpualign::reads {
 

@@ -5,13 +5,13 @@
 #include <string_view>
 #include <utility>
 
-#include "gpualign/reads.hpp"
+#include "base/text.hpp"
 #include "reads/encodings.hpp"
 #include "reads/faults.hpp"
 #include "reads/input_text.hpp"
 #include "reads/patient_source.hpp"
+#include "reads/read_source.hpp"
 #include "reads/wrong_format.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

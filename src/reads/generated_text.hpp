@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/byte_source.hpp"
-#include "gpualign/options.hpp"
+#include "io/byte_source.hpp"
+#include "reads/input_options.hpp"
 
 namespace gpualign::reads {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::reads {
 namespace {

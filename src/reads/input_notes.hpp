@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/options.hpp"
+#include "reads/input_options.hpp"
 
 namespace gpualign::reads {
 

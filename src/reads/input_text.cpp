@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::reads {
 

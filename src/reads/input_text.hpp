@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/byte_source.hpp"
+#include "base/byte_buffer.hpp"
+#include "io/byte_source.hpp"
 #include "reads/patient_source.hpp"
 
 namespace gpualign::reads {

@@ -6,9 +6,9 @@
 #include <limits>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "reads/encodings.hpp"
 #include "reads/faults.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

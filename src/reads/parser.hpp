@@ -4,9 +4,9 @@
 #include <array>
 #include <string>
 
-#include "gpualign/options.hpp"
-#include "gpualign/reads.hpp"
 #include "reads/input_notes.hpp"
+#include "reads/input_options.hpp"
+#include "reads/read_source.hpp"
 
 namespace gpualign::reads {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpualign/byte_source.hpp"
+#include "io/byte_source.hpp"
 
 namespace gpualign::reads {
 

@@ -2,11 +2,11 @@
 #include <deque>
 #include <mutex>
 
-#include "gpualign/error.hpp"
-#include "gpualign/reads.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
 #include "reads/faults.hpp"
 #include "reads/parser.hpp"
+#include "reads/read_source.hpp"
 #include "reads/record_stream.hpp"
 
 namespace gpualign {

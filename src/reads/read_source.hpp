@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/options.hpp"
-#include "gpualign/read_view.hpp"
+#include "base/byte_buffer.hpp"
+#include "reads/input_options.hpp"
+#include "reads/read_view.hpp"
 
 namespace gpualign {
 

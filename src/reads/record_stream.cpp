@@ -8,12 +8,12 @@
 #include <filesystem>
 #include <utility>
 
-#include "gpualign/byte_source.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "io/byte_source.hpp"
 #include "reads/faults.hpp"
 #include "reads/generated_text.hpp"
 #include "reads/wrong_format.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

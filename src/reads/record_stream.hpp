@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/options.hpp"
-#include "gpualign/reads.hpp"
 #include "reads/cutter.hpp"
+#include "reads/input_options.hpp"
 #include "reads/input_text.hpp"
+#include "reads/read_source.hpp"
 
 namespace gpualign::reads {
 

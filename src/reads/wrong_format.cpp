@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "reads/encodings.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::reads {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpualign/options.hpp"
+#include "reads/input_options.hpp"
 
 namespace gpualign::reads {
 

@@ -1,47 +1,17 @@
-// A SAM record's fields, and their two encodings: text and BAM.
-#pragma once
-
-#include <htslib/sam.h>
+#include "records/encoder.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <cstdlib>
-#include <string_view>
 
-#include "gpualign/alignment.hpp"
-#include "gpualign/read_view.hpp"
-#include "output/text.hpp"
+#include "records/sam_header.hpp"
+#include "records/text.hpp"
 
-namespace gpualign::output {
+namespace gpualign::records {
+namespace {
 
-struct SamRecord {
-  const ReadView& read;
-  const Alignment* alignment = nullptr;  // null: unmapped
-  const Alignment* mate = nullptr;       // null: single or unmapped
-  std::uint32_t flag = 0;
-  std::uint32_t mapq = 0;
-  std::int64_t template_length = 0;
-  std::uint64_t reported = 0;  // XM
-
-  [[nodiscard]] bool reverse() const { return (flag & BAM_FREVERSE) != 0; }
-};
-
-using Tag = const char (&)[3];
-
-// The value of the MD tag, which runs along the reference.
-inline char* put_mismatch_string(char* out, const Alignment& alignment, std::size_t length) {
-  const std::size_t count = alignment.mismatches.size();
-  std::size_t covered = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Mismatch& mismatch = alignment.mismatches[alignment.reverse ? count - 1 - i : i];
-    const std::size_t at =
-        alignment.reverse ? length - 1 - mismatch.read_offset : mismatch.read_offset;
-    out = put_number(out, at - covered);
-    *out++ = mismatch.reference_base;
-    covered = at + 1;
-  }
-  return put_number(out, length - covered);
-}
+constexpr std::size_t kFixedBytes = 160;  // separators, and every number at its longest
+constexpr std::size_t kBytesPerTag = 32;
+constexpr std::size_t kBytesPerOperation = 10;
 
 // An encoding writes a record from left to right: kBytesBeforeName that it fills in later, the
 // name (which its caller writes), put_fields, the tags, and end_record.
@@ -50,44 +20,40 @@ struct TextEncoding {
   static constexpr char kTopQuality = '~';
 
   // Gives the end of the qualities.
-  static char* put_fields(char* /*start*/, char* out, const SamRecord& record,
-                          std::string_view reference) {
-    const ReadView& read = record.read;
+  static char* put_fields(char* /*start*/, char* out, const Record& record, const Encoder& names) {
     out = put_number(put_literal(out, "\t"), record.flag);
-    if (record.alignment == nullptr) {
-      out = put_literal(out, "\t*\t0\t0\t*\t*\t0\t0\t");
-      if (read.bases.empty()) return put_literal(out, "*\t*");
-    } else {
-      out = put_text(put_literal(out, "\t"), reference);
-      out = put_number(put_literal(out, "\t"), std::uint64_t{record.alignment->position} + 1);
-      out = record.mapq == 255 ? put_literal(out, "\t255")
-                               : put_number(put_literal(out, "\t"), record.mapq);
-      out = put_number(put_literal(out, "\t"), read.bases.size());
-      out = record.mate == nullptr ? put_literal(out, "M\t*\t0\t0\t") : put_mate(out, record);
+    out = put_place(out, record.reference, record.position, names);
+    out = put_literal(put_number(put_literal(out, "\t"), record.mapq), "\t");
+    for (const std::uint32_t operation : record.cigar) {
+      out = put_binary(put_number(out, bam_cigar_oplen(operation)), bam_cigar_opchr(operation));
     }
-    out = put_bases(out, read.bases, record.reverse());
-    return put_qualities(put_literal(out, "\t"), read.qualities, record.reverse());
+    if (record.cigar.empty()) *out++ = '*';
+    out = record.mate_reference == record.reference && record.reference != Record::kNoReference
+              ? put_number(put_literal(out, "\t=\t"), record.mate_position + 1)
+              : put_place(out, record.mate_reference, record.mate_position, names);
+    out = put_literal(put_signed(put_literal(out, "\t"), record.template_length), "\t");
+    if (record.bases.empty()) return put_literal(out, "*\t*");
+    out = put_bases(out, record.bases, record.has(BAM_FREVERSE));
+    return put_qualities(put_literal(out, "\t"), record.qualities, record.has(BAM_FREVERSE));
   }
 
-  static char* put_number_tag(char* out, Tag tag, std::uint64_t value) {
-    return put_number(put_literal(put_tag(out, tag), ":i:"), value);
+  static char* put_tag(char* out, const Tag& tag) {
+    out = std::copy_n(tag.name, 2, put_literal(out, "\t"));
+    return tag.text.data() == nullptr ? put_signed(put_literal(out, ":i:"), tag.number)
+                                      : put_text(put_literal(out, ":Z:"), tag.text);
   }
-  static char* begin_text_tag(char* out, Tag tag) { return put_literal(put_tag(out, tag), ":Z:"); }
-  static char* end_text_tag(char* out) { return out; }
   static char* end_record(char* /*start*/, char* out) { return put_literal(out, "\n"); }
 
  private:
-  static char* put_tag(char* out, Tag tag) {
-    *out++ = '\t';
-    *out++ = tag[0];
-    *out++ = tag[1];
-    return out;
+  static char* put_signed(char* out, std::int64_t value) {
+    return put_number(put_literal(out, "-") - (value >= 0), std::abs(value));
   }
 
-  static char* put_mate(char* out, const SamRecord& record) {
-    out = put_number(put_literal(out, "M\t=\t"), std::uint64_t{record.mate->position} + 1);
-    out = put_literal(out, "\t-") - (record.template_length >= 0);
-    return put_literal(put_number(out, std::abs(record.template_length)), "\t");
+  static char* put_place(char* out, std::int32_t reference, std::int64_t position,
+                         const Encoder& names) {
+    if (reference == Record::kNoReference) return put_literal(out, "\t*\t0");
+    out = put_text(put_literal(out, "\t"), names.reference_name(reference));
+    return put_number(put_literal(out, "\t"), position + 1);
   }
 };
 
@@ -111,50 +77,48 @@ struct BamEncoding {
   static constexpr std::size_t kBytesBeforeName = sizeof(Head);
   static constexpr char kTopQuality = '~' - '!';
 
-  static char* put_fields(char* start, char* out, const SamRecord& record,
-                          std::string_view /*reference*/) {
+  static char* put_fields(char* start, char* out, const Record& record, const Encoder& /*names*/) {
     constexpr int kBinShift = 14;
     constexpr int kBinLevels = 5;
     *out++ = '\0';
-    Head head;
-    head.name_bytes = static_cast<std::uint8_t>(out - start - kBytesBeforeName);
-    head.mapq = static_cast<std::uint8_t>(record.mapq);
-    head.flag = static_cast<std::uint16_t>(record.flag);
-    head.length = static_cast<std::uint32_t>(record.read.bases.size());
-    std::int64_t span = 1;
-    if (record.alignment != nullptr) {
-      head.reference = static_cast<std::int32_t>(record.alignment->reference);
-      head.position = static_cast<std::int32_t>(record.alignment->position);
-      head.cigar_operations = 1;
-      span = head.length;
-      out = put_binary<std::uint32_t>(out, bam_cigar_gen(head.length, BAM_CMATCH));
+    const auto name_bytes = static_cast<std::uint8_t>(out - start - kBytesBeforeName);
+    std::int64_t span = 0;
+    for (const std::uint32_t operation : record.cigar) {
+      if ((bam_cigar_type(bam_cigar_op(operation)) & 2) != 0) span += bam_cigar_oplen(operation);
+      out = put_binary(out, operation);
     }
-    if (record.mate != nullptr) {
-      head.mate_reference = head.reference;
-      head.mate_position = static_cast<std::int32_t>(record.mate->position);
-      head.template_length = static_cast<std::int32_t>(record.template_length);
-    }
-    head.bin = static_cast<std::uint16_t>(
-        hts_reg2bin(head.position, head.position + span, kBinShift, kBinLevels));
-    put_binary(start, head);
+    const std::int64_t end = record.position + std::max<std::int64_t>(span, 1);
+    put_binary(start, Head{.reference = record.reference,
+                           .position = static_cast<std::int32_t>(record.position),
+                           .name_bytes = name_bytes,
+                           .mapq = static_cast<std::uint8_t>(record.mapq),
+                           .bin = static_cast<std::uint16_t>(
+                               hts_reg2bin(record.position, end, kBinShift, kBinLevels)),
+                           .cigar_operations = static_cast<std::uint16_t>(record.cigar.size()),
+                           .flag = static_cast<std::uint16_t>(record.flag),
+                           .length = static_cast<std::uint32_t>(record.bases.size()),
+                           .mate_reference = record.mate_reference,
+                           .mate_position = static_cast<std::int32_t>(record.mate_position),
+                           .template_length = static_cast<std::int32_t>(record.template_length)});
 
-    out = pack_bases(out, put_bases(out, record.read.bases, record.reverse()));
-    char* const end = put_qualities(out, record.read.qualities, record.reverse());
-    for (; out < end; out += sizeof(Word)) put_binary(out, load_word(out) - kEachByte * '!');
-    return end;
+    out = pack_bases(out, put_bases(out, record.bases, record.has(BAM_FREVERSE)));
+    char* const last = put_qualities(out, record.qualities, record.has(BAM_FREVERSE));
+    for (; out < last; out += sizeof(Word)) put_binary(out, load_word(out) - kEachByte * '!');
+    return last;
   }
 
-  static char* put_number_tag(char* out, Tag tag, std::uint64_t value) {
-    out = put_literal(out, tag);
-    if (value <= UINT8_MAX) return put_binary<std::uint8_t>(put_literal(out, "C"), value);
-    if (value <= UINT16_MAX) return put_binary<std::uint16_t>(put_literal(out, "S"), value);
-    return put_binary<std::uint32_t>(put_literal(out, "I"),
-                                     std::min<std::uint64_t>(value, UINT32_MAX));
+  // A number takes the narrowest type that holds it.
+  static char* put_tag(char* out, const Tag& tag) {
+    out = std::copy_n(tag.name, 2, out);
+    if (tag.text.data() != nullptr)
+      return put_binary(put_text(put_literal(out, "Z"), tag.text), '\0');
+    const std::int64_t value = std::clamp<std::int64_t>(tag.number, INT32_MIN, UINT32_MAX);
+    const int rank =
+        (value < INT8_MIN || value > UINT8_MAX) + (value < INT16_MIN || value > UINT16_MAX);
+    *out++ = (value < 0 ? "csi" : "CSI")[rank];
+    put_binary(out, static_cast<std::uint32_t>(value));
+    return out + (1 << rank);
   }
-  static char* begin_text_tag(char* out, Tag tag) {
-    return put_literal(put_literal(out, tag), "Z");
-  }
-  static char* end_text_tag(char* out) { return put_binary(out, '\0'); }
   static char* end_record(char* start, char* out) {
     put_binary<std::uint32_t>(start, out - start - sizeof(Head::bytes_that_follow));
     return out;
@@ -173,4 +137,41 @@ struct BamEncoding {
 };
 static_assert(BamEncoding::kBytesBeforeName == 36);
 
-}  // namespace gpualign::output
+}  // namespace
+
+Encoder::Encoder(const InputOptions& input, const OutputOptions& options,
+                 std::span<const Reference> references)
+    : bam_(options.format == OutputFormat::kBam),
+      standard_(options.standard_sam),
+      query_names_(options),
+      names_(ReferenceNames::of(references, options)) {
+  if (options.reference_ids) numbers_ = ReferenceNames::numbers(references.size());
+  read_group_.reserve(0);
+  if (standard_) read_group_.append(read_group_id(input, options));
+}
+
+template <typename Encoding>
+void Encoder::encode_as(const Record& record, ByteBuffer& bytes, NameNotes& notes) const {
+  const std::size_t length = record.bases.size();
+  std::size_t most_bytes = record.name.size() + 2 * length + 2 * names_.longest() +
+                           read_group_.size() + kBytesPerOperation * record.cigar.size() +
+                           kFixedBytes;
+  for (const Tag& tag : record.tags) most_bytes += tag.text.size() + kBytesPerTag;
+  char* const start = bytes.room(most_bytes);
+  char* out = query_names_.put(start + Encoding::kBytesBeforeName, record.name,
+                               record.has(BAM_FPAIRED), notes);
+  out = Encoding::put_fields(start, out, record, *this);
+  // Reads may have one quality more than SAM has.
+  if (standard_)
+    std::replace(out - length, out, char{Encoding::kTopQuality + 1}, Encoding::kTopQuality);
+  for (const Tag& tag : record.tags) out = Encoding::put_tag(out, tag);
+  if (standard_) out = Encoding::put_tag(out, {"RG", read_group_.view()});
+  bytes.end_at(Encoding::end_record(start, out));
+}
+
+[[gnu::flatten]] void Encoder::encode(const Record& record, ByteBuffer& out,
+                                      NameNotes& notes) const {
+  bam_ ? encode_as<BamEncoding>(record, out, notes) : encode_as<TextEncoding>(record, out, notes);
+}
+
+}  // namespace gpualign::records

@@ -1,4 +1,4 @@
-#include "output/names.hpp"
+#include "records/names.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <bit>
 #include <utility>
 
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
-namespace gpualign::output {
+namespace gpualign::records {
 namespace {
 
 constexpr char kStandIn = '_';
@@ -148,6 +148,7 @@ ReferenceNames ReferenceNames::numbers(std::size_t count) {
 
 void ReferenceNames::add(std::string_view name) {
   bytes_.append(name);
+  longest_ = std::max(longest_, name.size());
   starts_.push_back(bytes_.size());
 }
 
@@ -164,4 +165,4 @@ std::optional<std::size_t> ReferenceNames::first_repeat() const {
   return std::nullopt;
 }
 
-}  // namespace gpualign::output
+}  // namespace gpualign::records

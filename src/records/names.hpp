@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/alignment.hpp"
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/options.hpp"
-#include "output/text.hpp"
+#include "base/byte_buffer.hpp"
+#include "index/index_files.hpp"
+#include "records/output_options.hpp"
+#include "records/text.hpp"
 
-namespace gpualign::output {
+namespace gpualign::records {
 
 // What happened to names that the user should hear of: a set of bits.
 using NameNotes = unsigned;
@@ -42,7 +42,8 @@ class QueryNames {
  private:
   static constexpr std::size_t kMostBytes = 254;
 
-  char* put_with_care(char* out, std::string_view name, bool mate, NameNotes& notes) const;
+  [[gnu::noinline]] char* put_with_care(char* out, std::string_view name, bool mate,
+                                        NameNotes& notes) const;
 
   bool whole_;
   bool standard_;
@@ -59,6 +60,7 @@ class ReferenceNames {
   [[nodiscard]] std::string_view operator[](std::size_t reference) const {
     return {bytes_.data() + starts_[reference], starts_[reference + 1] - starts_[reference]};
   }
+  [[nodiscard]] std::size_t longest() const { return longest_; }
   [[nodiscard]] NameNotes notes() const { return notes_; }
 
  private:
@@ -68,7 +70,8 @@ class ReferenceNames {
 
   ByteBuffer bytes_;
   std::vector<std::size_t> starts_{0};
+  std::size_t longest_ = 0;
   NameNotes notes_ = 0;
 };
 
-}  // namespace gpualign::output
+}  // namespace gpualign::records

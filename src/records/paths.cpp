@@ -1,16 +1,14 @@
-#include "output/paths.hpp"
+#include "records/paths.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <filesystem>
 
-#include "gpualign/byte_source.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
-#include "output/file_roles.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "io/byte_source.hpp"
+#include "io/output_file.hpp"
 
-namespace gpualign {
+namespace gpualign::records {
 namespace {
 
 namespace fs = std::filesystem;
@@ -49,7 +47,7 @@ bool is_line_of_reads(std::string_view line, std::size_t own_columns) {
 
 }  // namespace
 
-bool output::holds_reads(const std::string& path, std::size_t own_columns) {
+bool holds_reads(const std::string& path, std::size_t own_columns) {
   std::error_code absent;
   if (!fs::is_regular_file(replaced_file(path), absent)) return false;
   std::string start(kSniffedBytes, '\0');
@@ -69,57 +67,28 @@ bool output::holds_reads(const std::string& path, std::size_t own_columns) {
   return (next.empty() ? first : next).find('\t') == std::string_view::npos;
 }
 
-std::array<std::string, OutputPiece::kStreams> output::stream_paths(const AlignOptions& options) {
-  const bool pairs = options.input.may_hold_pairs() && options.input.format != ReadFormat::kTabbed;
-  std::array<std::string, OutputPiece::kStreams> paths;
+std::array<std::string, kStreams> stream_paths(const InputOptions& input,
+                                               const OutputOptions& output) {
+  const bool pairs = input.may_hold_pairs() && input.format != ReadFormat::kTabbed;
+  std::array<std::string, kStreams> paths;
   const auto place = [&](std::size_t stream, const std::string& path) {
     // There is no /dev/null_1: a device or a pipe takes both mates.
     const bool split = pairs && !path.empty() && !is_written_directly(path);
     paths[stream] = split ? mate_path(path, "_1") : path;
     if (split) paths[stream + 1] = mate_path(path, "_2");
   };
-  paths[kRecordStream] = options.output.path;
-  place(kAlignedStream, options.output.aligned_path);
-  place(kUnalignedStream, options.output.unaligned_path);
-  place(kOverLimitStream, options.output.over_limit_path);
+  paths[kRecordStream] = output.path;
+  place(kAlignedStream, output.aligned_path);
+  place(kUnalignedStream, output.unaligned_path);
+  place(kOverLimitStream, output.over_limit_path);
   return paths;
 }
 
-std::vector<std::string> side_file_paths(const AlignOptions& options) {
-  const auto paths = output::stream_paths(options);
-  std::vector<std::string> side_files(paths.begin() + output::kAlignedStream, paths.end());
+std::vector<std::string> side_file_paths(const InputOptions& input, const OutputOptions& output) {
+  const auto paths = stream_paths(input, output);
+  std::vector<std::string> side_files(paths.begin() + kAlignedStream, paths.end());
   std::erase(side_files, "");
   return side_files;
 }
 
-void check_output_paths(const AlignOptions& options, const std::vector<std::string>& index_files) {
-  FileRoles roles;
-  for (const std::string& path : index_files) roles.add_input("the index file", path);
-  roles.add_input("the sample sheet", options.samples.sheet_path);
-  if (options.input.format != ReadFormat::kCommandLine) {
-    for (const std::string& path : options.input.reads) roles.add_input("the reads", path);
-    for (const std::string& path : options.input.mates) roles.add_input("the reads", path);
-  }
-
-  const std::string& path = options.output.path;
-  if (options.samples.sheet_path.empty()) {  // else each sample has outputs of its own
-    roles.add_output("the output", path);
-    for (const std::string& side : side_file_paths(options))
-      roles.add_output("the side file", side);
-  }
-  if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
-
-  const bool native = options.output.format == OutputFormat::kNative;
-  if (output::holds_reads(path,
-                          native ? 8 - std::popcount(options.output.suppressed_columns) : 0)) {
-    throw InputError("the output " + path +
-                     " holds FASTA or FASTQ or other reads, and will not be replaced; " +
-                     "the reads come before the output, and several are joined by commas");
-  }
-  if (output::holds_reads(options.stats_path)) {
-    throw InputError("--stats " + options.stats_path +
-                     " holds FASTA or FASTQ or other reads, and will not be replaced");
-  }
-}
-
-}  // namespace gpualign
+}  // namespace gpualign::records

@@ -4,24 +4,30 @@
 #include <array>
 #include <cstddef>
 #include <string>
+#include <vector>
 
-#include "gpualign/options.hpp"
-#include "gpualign/output.hpp"
+#include "reads/input_options.hpp"
+#include "records/output_options.hpp"
 
-namespace gpualign::output {
+namespace gpualign::records {
 
 // A side file's stream is followed by that of its second mates.
 inline constexpr std::size_t kRecordStream = 0;
 inline constexpr std::size_t kAlignedStream = 1;
 inline constexpr std::size_t kUnalignedStream = 3;
 inline constexpr std::size_t kOverLimitStream = 5;
+inline constexpr std::size_t kStreams = 7;
 
 // An empty path is standard output for the records, and no file for the others.
-[[nodiscard]] std::array<std::string, OutputPiece::kStreams> stream_paths(
-    const AlignOptions& options);
+[[nodiscard]] std::array<std::string, kStreams> stream_paths(const InputOptions& input,
+                                                             const OutputOptions& output);
+
+// The files that --al, --un and --max may write: two each, with _1 and _2, for pairs.
+[[nodiscard]] std::vector<std::string> side_file_paths(const InputOptions& input,
+                                                       const OutputOptions& output);
 
 // Whether the regular file that an output of this name would replace holds reads. Lines of
 // `own_columns` fields are taken for an earlier output's.
 [[nodiscard]] bool holds_reads(const std::string& path, std::size_t own_columns = 0);
 
-}  // namespace gpualign::output
+}  // namespace gpualign::records

@@ -1,14 +1,14 @@
-#include "output/sam_header.hpp"
+#include "records/sam_header.hpp"
 
 #include <filesystem>
 #include <limits>
 #include <optional>
 
-#include "gpualign/error.hpp"
-#include "output/text.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "records/text.hpp"
 
-namespace gpualign::output {
+namespace gpualign::records {
 namespace {
 
 // Each field follows a tab. One --sam-RG may hold several.
@@ -38,23 +38,22 @@ std::string default_sample_name(const InputOptions& input) {
 }
 
 // Bowtie prints the fields unchecked. htslib needs an ID, and Picard a sample and a platform too.
-std::string read_group_fields(const AlignOptions& options) {
-  const OutputOptions& output = options.output;
+std::string read_group_fields(const InputOptions& input, const OutputOptions& output) {
   std::string fields = given_read_group(output);
   const bool needs_id =
       output.standard_sam || (output.format == OutputFormat::kBam && !fields.empty());
-  if (needs_id && !find_field(fields, "ID")) fields.insert(0, "\tID:" + read_group_id(options));
+  if (needs_id && !find_field(fields, "ID"))
+    fields.insert(0, "\tID:" + read_group_id(input, output));
   if (output.standard_sam) {
-    if (!find_field(fields, "SM")) fields += "\tSM:" + read_group_id(options);
+    if (!find_field(fields, "SM")) fields += "\tSM:" + read_group_id(input, output);
     if (!find_field(fields, "PL")) fields += "\tPL:OTHER";
   }
   return fields;
 }
 
-void append_text(ByteBuffer& out, const AlignOptions& options,
+void append_text(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,
                  std::span<const Reference> references, const ReferenceNames& names) {
   constexpr std::size_t kSequenceLineBytes = 40;  // but for the name
-  const OutputOptions& output = options.output;
   out.append(output.standard_sam ? "@HD\tVN:1.6\tSO:unsorted\tGO:query\n"
                                  : "@HD\tVN:1.0\tSO:unsorted\n");
   for (std::size_t i = 0; output.sam_sequence_lines && i < references.size(); ++i) {
@@ -63,7 +62,7 @@ void append_text(ByteBuffer& out, const AlignOptions& options,
     at = put_number(put_literal(at, "\tLN:"), references[i].length);
     out.end_at(put_literal(at, "\n"));
   }
-  if (const std::string fields = read_group_fields(options); !fields.empty()) {
+  if (const std::string fields = read_group_fields(input, output); !fields.empty()) {
     out.append("@RG" + fields + "\n");
   }
   out.append("@PG\tID:gpualign\tPN:gpualign\tVN:" GPUALIGN_VERSION "\tCL:\"" +
@@ -81,20 +80,20 @@ void check_fits_bam(std::uint64_t size, std::string_view what) {
 
 }  // namespace
 
-std::string read_group_id(const AlignOptions& options) {
-  const std::string fields = given_read_group(options.output);
+std::string read_group_id(const InputOptions& input, const OutputOptions& output) {
+  const std::string fields = given_read_group(output);
   return find_field(fields, "ID")
-      .value_or(find_field(fields, "SM").value_or(default_sample_name(options.input)));
+      .value_or(find_field(fields, "SM").value_or(default_sample_name(input)));
 }
 
-void append_header(ByteBuffer& out, const AlignOptions& options,
+void append_header(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,
                    std::span<const Reference> references, const ReferenceNames& names) {
-  if (options.output.format != OutputFormat::kBam) {
-    if (options.output.sam_header) append_text(out, options, references, names);
+  if (output.format != OutputFormat::kBam) {
+    if (output.sam_header) append_text(out, input, output, references, names);
     return;
   }
   ByteBuffer text;
-  append_text(text, options, references, names);
+  append_text(text, input, output, references, names);
   check_fits_bam(text.size(), "the header");
   out.append("BAM\1");
   append_int32(out, text.size());
@@ -109,4 +108,4 @@ void append_header(ByteBuffer& out, const AlignOptions& options,
   }
 }
 
-}  // namespace gpualign::output
+}  // namespace gpualign::records

@@ -16,9 +16,9 @@
 #include <limits>
 #include <string_view>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 
-namespace gpualign::output {
+namespace gpualign::records {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -148,4 +148,4 @@ inline std::size_t find_blank_or_control(std::string_view text) {
   return text.size();
 }
 
-}  // namespace gpualign::output
+}  // namespace gpualign::records

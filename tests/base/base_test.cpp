@@ -5,11 +5,11 @@
 #include <system_error>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/byte_buffer.hpp"
+#include "base/cgroup.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
 #include "support/scratch_folder.hpp"
-#include "util/cgroup.hpp"
 
 namespace gpualign {
 namespace {

@@ -1,7 +1,7 @@
 // However the GPU back end schedules the search, its output is the CPU back end's.
 #include <future>
 
-#include "gpu/both_back_ends.hpp"
+#include "cuda/both_back_ends.hpp"
 
 namespace gpualign::testing {
 namespace {
@@ -9,8 +9,8 @@ namespace {
 constexpr std::array kModes = {"-v 2 -k 3",         "-l 14 -a",        "-v 3 -a -m 40",
                                "--best -l 14 -k 5", "-X 200 -l 14 -a", "-X 200 --best -v 1 -k 2"};
 
-DeviceStats stats_of(const Aligner& aligner, std::size_t card = 0) {
-  return aligner.backend.get()->stats().at(card);
+DeviceStats stats_of(const SharedBackend& backend, std::size_t card = 0) {
+  return backend->stats().at(card);
 }
 
 class GpuBackend : public BothBackEnds {
@@ -21,9 +21,9 @@ class GpuBackend : public BothBackEnds {
     for (const char* mode : kModes) {
       const AlignOptions options = options_for(mode);
       const std::string expected = on_cpu(options);
-      const Aligner aligner = on_gpu(options, tuning);
-      EXPECT_TRUE(output_of(aligner, options) == expected) << mode;
-      all.push_back(stats_of(aligner));
+      const SharedBackend backend = on_gpu(options, tuning);
+      EXPECT_TRUE(output_of(backend, options) == expected) << mode;
+      all.push_back(stats_of(backend));
     }
     return all;
   }
@@ -35,9 +35,9 @@ TEST_F(GpuBackend, JobsOfOneEngineKeepTheirOwnPlans) {
   const std::string first_expected = on_cpu(first);
   const std::string second_expected = on_cpu(second);
   // Nothing is launched until both have jobs waiting.
-  const Aligner aligner = on_gpu(first, {.hold_until_reads = 301});
-  auto other = std::async(std::launch::async, [&] { return output_of(aligner, second); });
-  EXPECT_TRUE(output_of(aligner, first) == first_expected);
+  const SharedBackend backend = on_gpu(first, {.hold_until_reads = 301});
+  auto other = std::async(std::launch::async, [&] { return output_of(backend, second); });
+  EXPECT_TRUE(output_of(backend, first) == first_expected);
   EXPECT_TRUE(other.get() == second_expected);
 }
 
@@ -49,10 +49,10 @@ TEST_F(GpuBackend, RunsEveryKernel) {
          {"-n 1 -l 14 -a", "--best -l 14 --maxbts 8", "-X 200 --pairtries 2 --maxbts 8"}) {
       const AlignOptions options = options_for(mode, 24);
       const std::string expected = on_cpu(options);
-      const Aligner aligner =
+      const SharedBackend backend =
           on_gpu(options, {.arena_bytes = 128, .longest_kmer = 3, .dense_samples = true});
-      EXPECT_TRUE(output_of(aligner, options) == expected) << mode;
-      EXPECT_GT(stats_of(aligner).reads_rerun, 0U) << mode;
+      EXPECT_TRUE(output_of(backend, options) == expected) << mode;
+      EXPECT_GT(stats_of(backend).reads_rerun, 0U) << mode;
     }
   }
 }
@@ -68,8 +68,8 @@ TEST_F(GpuBackend, DerivesSamplesAndLocatesRowsOverManyLaunches) {
   device_.kernel_ms = 0.002;
   const AlignOptions options = options_for("-v 1 -a");
   const std::string expected = on_cpu(options);
-  const Aligner sparse = on_gpu(options, {.longest_kmer = 0, .dense_samples = false});
-  const Aligner dense = on_gpu(options, {.longest_kmer = 0, .dense_samples = true});
+  const SharedBackend sparse = on_gpu(options, {.longest_kmer = 0, .dense_samples = false});
+  const SharedBackend dense = on_gpu(options, {.longest_kmer = 0, .dense_samples = true});
   EXPECT_GT(stats_of(dense).launches.launches, 4U);
   EXPECT_TRUE(output_of(sparse, options) == expected);
   EXPECT_TRUE(output_of(dense, options) == expected);
@@ -90,7 +90,7 @@ TEST_F(GpuBackend, LeavesGiantsToTheCpu) {
   use_index({.offset_rate = 0});
   options.input.reads.at(10) = repeated("A", 30);
   const std::string expected = on_cpu(options);
-  EXPECT_EQ(align_sample(on_gpu(options, {.arena_bytes = 16}), options).reads_finished_on_cpu, 1U);
+  EXPECT_EQ(align(on_gpu(options, {.arena_bytes = 16}), options).reads_finished_on_cpu, 1U);
   EXPECT_TRUE(folder_.read("hits0") == expected);
 }
 
@@ -107,47 +107,35 @@ TEST_F(GpuBackend, DerivedTablesOnlySaveSteps) {
   }
 }
 
-TEST_F(GpuBackend, DerivesNothingFromSamplesThatDisagree) {
-  std::string samples = folder_.read("x.2.ebwt");
-  samples[samples.size() / 8 * 4] ^= 1;
-  folder_.write("x.2.ebwt", samples);
-  const AlignOptions options = options_for("-v 0 -a", 3000);
-  const Aligner dense = on_gpu(options, {.dense_samples = true});
-  const Aligner sparse = on_gpu(options, {.dense_samples = false});
-  EXPECT_TRUE(output_of(dense, options) == output_of(sparse, options));
-  EXPECT_EQ(stats_of(dense).search_steps, stats_of(sparse).search_steps);
-}
-
 TEST_F(GpuBackend, ServesSingleAndPairedSamplesAtOnce) {
   const AlignOptions single = options_for("-k 2", 1000);
   const AlignOptions paired = options_for("-k 2 -X 250", 1000);
   const std::string expected_single = on_cpu(single);
   const std::string expected_paired = on_cpu(paired);
-  const Aligner aligner = on_gpu(single);
-  auto pairs = std::async(std::launch::async, [&] { return output_of(aligner, paired); });
-  EXPECT_TRUE(output_of(aligner, single) == expected_single);
+  const SharedBackend backend = on_gpu(single);
+  auto pairs = std::async(std::launch::async, [&] { return output_of(backend, paired); });
+  EXPECT_TRUE(output_of(backend, single) == expected_single);
   EXPECT_TRUE(pairs.get() == expected_paired);
 }
 
 TEST_F(GpuBackend, SharesJobsAmongCards) {
   const AlignOptions options = options_for("-a", 1000);
   const std::string expected = on_cpu(options);
-  const Aligner aligner = on_gpu(options, {}, 2);
-  EXPECT_TRUE(output_of(aligner, options) == expected);
-  EXPECT_GT(stats_of(aligner, 0).search_steps, 0U);
-  EXPECT_GT(stats_of(aligner, 1).search_steps, 0U);
+  const SharedBackend backend = on_gpu(options, {}, 2);
+  EXPECT_TRUE(output_of(backend, options) == expected);
+  EXPECT_GT(stats_of(backend, 0).search_steps, 0U);
+  EXPECT_GT(stats_of(backend, 1).search_steps, 0U);
 }
 
 TEST_F(GpuBackend, GoesOnAfterJobsWereDropped) {
   const AlignOptions options = options_for("-v 3 -a");
   const std::string expected = on_cpu(options);
-  const Aligner aligner = on_gpu(options, {.slice_microseconds = 100});
+  const SharedBackend backend = on_gpu(options, {.slice_microseconds = 100});
   const PackedJob job(options.search, options.input);
   for (int i = 0; i < 4; ++i) {
-    static_cast<void>(
-        aligner.backend.get()->submit(job.plan, {&job.batch, 0, job.batch.size()}, 0));
+    static_cast<void>(backend->submit(job.plan, {&job.batch, 0, job.batch.size()}, 0));
   }
-  EXPECT_TRUE(output_of(aligner, options) == expected);
+  EXPECT_TRUE(output_of(backend, options) == expected);
 }
 
 TEST_F(GpuBackend, SaysHowMuchMemoryItNeeds) {

@@ -1,7 +1,7 @@
 // A real fault in a kernel.
 #include <thread>
 
-#include "device.cuh"
+#include "cuda/runtime/device.cuh"
 #include "support/gpu.hpp"
 
 namespace gpualign::testing {

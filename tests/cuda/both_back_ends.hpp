@@ -6,14 +6,16 @@
 #include <optional>
 #include <sstream>
 
-#include "gpualign/align_command.hpp"
-#include "gpualign/pipeline.hpp"
+#include "aligners/bowtie1/command.hpp"
 #include "support/gpu.hpp"
 #include "support/host_search.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/small_index.hpp"
+#include "support/whole_run.hpp"
 
 namespace gpualign::testing {
+
+using SharedBackend = std::shared_ptr<Backend>;
 
 class BothBackEnds : public ::testing::Test {
  protected:
@@ -49,39 +51,28 @@ class BothBackEnds : public ::testing::Test {
   }
 
   [[nodiscard]] BackendSetup setup_for(const AlignOptions& options) const {
-    return {index_->image, options.search, options.threads, 1000};
+    return {index_->image, options.threads, 1000};
   }
 
-  [[nodiscard]] Aligner aligner_over(std::unique_ptr<Backend> backend) const {
-    std::promise<std::unique_ptr<Backend>> ready;
-    ready.set_value(std::move(backend));
-    return {.index = index_->files,
-            .fragments = index_->image.fragments(),
-            .backend = ready.get_future().share(),
-            .last_resort = std::async(std::launch::deferred,
-                                      [this] {
-                                        return make_cpu_backend({index_->image, {}, 1, 0});
-                                      })
-                               .share(),
-            .threads = 3,
-            .batch_reads = 64,
-            .read_ahead_batches = 16};
-  }
-
-  [[nodiscard]] Aligner on_gpu(const AlignOptions& options, const GpuTuning& tuning = {},
-                               std::size_t cards = 1) const {
+  [[nodiscard]] SharedBackend on_gpu(const AlignOptions& options, const GpuTuning& tuning = {},
+                                     std::size_t cards = 1) const {
     const std::vector<int> ordinals(cards, select_gpus({}).front());
-    return aligner_over(make_gpu_backend(setup_for(options), device_, ordinals, tuning));
+    return make_gpu_backend(setup_for(options), open_cards(device_, ordinals), tuning);
   }
 
-  [[nodiscard]] std::string output_of(const Aligner& aligner, const AlignOptions& options) const {
-    static_cast<void>(align_sample(aligner, options));
+  RunStats align(const SharedBackend& backend, const AlignOptions& options) const {
+    return align_with(options, index_->image, backend, 64, 16);
+  }
+
+  [[nodiscard]] std::string output_of(const SharedBackend& backend,
+                                      const AlignOptions& options) const {
+    align(backend, options);
     return folder_.read(std::filesystem::path(options.output.path).filename());
   }
 
   // Leaves no output file.
   [[nodiscard]] std::string on_cpu(const AlignOptions& options) const {
-    std::string output = output_of(aligner_over(make_cpu_backend(setup_for(options))), options);
+    std::string output = output_of(make_cpu_backend(setup_for(options)), options);
     EXPECT_NE(output, "");
     std::filesystem::remove(options.output.path);
     return output;

@@ -3,10 +3,9 @@
 
 #include <set>
 
-#include "app/backend_choice.hpp"
-#include "card_choice.hpp"
+#include "cuda/runtime/card_choice.hpp"
+#include "pipeline/device_choice.hpp"
 #include "support/scratch_folder.hpp"
-#include "support/small_index.hpp"
 
 namespace gpualign {
 namespace {
@@ -90,13 +89,15 @@ class CpuOrGpu : public ::testing::Test {
  protected:
   // Gives what was printed.
   std::string start(Kind kind, const std::string& reads = "a pipe") {
-    AlignOptions options;
+    RunOptions options;
     options.device.kind = kind;
     options.input.reads = {reads};
     ::testing::internal::CaptureStderr();
     std::string failure;
     try {
-      static_cast<void>(BackendChoice(options, {}, image_).start());
+      DeviceChoice(options, {}, 0, 1).start([](const Cards& cards) {
+        if (!cards.empty()) std::rethrow_exception(loading_throws);
+      });
     } catch (const Error& error) {
       failure = "status " + std::to_string(static_cast<int>(error.status()));
     }
@@ -106,8 +107,6 @@ class CpuOrGpu : public ::testing::Test {
   void TearDown() override { selecting_throws = loading_throws = nullptr; }
 
   testing::ScratchFolder folder_;
-  IndexFiles files_ = open_index(testing::build_small_index(folder_.path("x"), {"GATTACA"}), {});
-  IndexImage image_{files_};
 };
 
 TEST_F(CpuOrGpu, OnlyAnUnusableOrFullCardGivesWayToTheCpu) {
@@ -138,15 +137,8 @@ std::vector<int> select_gpus(const DeviceOptions& /*options*/) {
   return {0};
 }
 
-std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& /*setup*/,
-                                          const DeviceOptions& /*options*/,
-                                          const std::vector<int>& /*ordinals*/,
-                                          const GpuTuning& /*tuning*/) {
-  std::rethrow_exception(loading_throws);
-}
-
-std::unique_ptr<Backend> make_cpu_backend(const BackendSetup& /*setup*/) {
-  return nullptr;
+Cards open_cards(const DeviceOptions& /*options*/, const std::vector<int>& ordinals) {
+  return Cards(ordinals.size());
 }
 
 }  // namespace gpualign

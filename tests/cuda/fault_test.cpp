@@ -1,6 +1,6 @@
 // A GPU that fails gives an error or the right output, never a wrong one.
-#include "gpu/both_back_ends.hpp"
-#include "gpu/traps.hpp"
+#include "cuda/both_back_ends.hpp"
+#include "cuda/traps.hpp"
 
 namespace gpualign::testing {
 namespace {

@@ -1,8 +1,8 @@
 // Machines that differ from the one at hand.
 #include <gmock/gmock.h>
 
-#include "device.cuh"
-#include "gpu/traps.hpp"
+#include "cuda/runtime/device.cuh"
+#include "cuda/traps.hpp"
 #include "support/gpu.hpp"
 
 namespace gpualign::testing {

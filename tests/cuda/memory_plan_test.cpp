@@ -1,4 +1,4 @@
-#include "search/memory_plan.hpp"
+#include "cuda/aligners/bowtie1/memory_plan.hpp"
 
 #include <gtest/gtest.h>
 
@@ -14,7 +14,7 @@ TEST(MemoryPlan, FitsEveryCardThatIsLargeEnough) {
   for (std::uint64_t spare = 0; spare < 200 * kGiB; spare = spare * 5 / 4 + 999'983) {
     const std::uint64_t available = least_bytes(kHuman) + spare;
     const MemoryPlan plan = plan_memory(available, kHuman, kManyReads, {});
-    const std::uint64_t kmers = 2 * search::IndexView().kmer_table_bytes(plan.kmer_length);
+    const std::uint64_t kmers = 2 * IndexView().kmer_table_bytes(plan.kmer_length);
     const std::uint64_t dense = plan.dense_samples ? 2 * kHuman.text_length : 0;
     ASSERT_LT(plan.search_bytes, available);
     EXPECT_LE(kHuman.bytes + kmers + dense + plan.jobs * plan.job_bytes + plan.search_bytes,

@@ -1,5 +1,5 @@
 // The walk that the GPU makes for denser samples, run on the host.
-#include "gpualign/search/sample_walk.hpp"
+#include "gpualign/index/sample_walk.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,7 +10,7 @@
 namespace gpualign::testing {
 namespace {
 
-using Walk = search::SampleWalk<std::uint32_t>;
+using Walk = SampleWalk<std::uint32_t>;
 
 struct Derived {
   std::vector<std::uint32_t> samples;
@@ -18,7 +18,7 @@ struct Derived {
   unsigned disagreements = 0;
 };
 
-Derived derive(const search::BwtView& bwt, std::uint64_t text_length, unsigned shift) {
+Derived derive(const BwtView& bwt, std::uint64_t text_length, unsigned shift) {
   Derived derived;
   derived.samples.assign((text_length >> shift) + 1, kUnlimited);
   const Walk::Task task{bwt, text_length, derived.samples.data(), shift};
@@ -53,7 +53,7 @@ TEST(SampleWalk, NoticesAnyWrongSample) {
   const ScratchFolder folder;
   const LoadedIndex index(
       build_small_index(folder.path("x"), {random_bases(kLength, 1)}, {.offset_rate = 3}));
-  search::BwtView bwt = index.host.view().halves[0];
+  BwtView bwt = index.host.view().halves[0];
   const auto* first = static_cast<const std::uint32_t*>(bwt.samples);
   std::vector<std::uint32_t> samples(first, first + kLength / 8 + 1);
   bwt.samples = samples.data();

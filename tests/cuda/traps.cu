@@ -1,5 +1,5 @@
 // The linker sends the back end's calls of some CUDA functions through here.
-#include "gpu/traps.hpp"
+#include "cuda/traps.hpp"
 
 #include <cuda_runtime.h>
 

@@ -3,7 +3,7 @@
 // kind of index and the search. The files follow, each after kSeparator.
 #include <cstdlib>
 
-#include "pipeline/record.hpp"
+#include "aligners/bowtie1/hit_range.hpp"
 #include "support/host_search.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/sequences.hpp"
@@ -45,13 +45,13 @@ PackedJob make_job(std::uint8_t choice) {
   return {options, input};
 }
 
-void check_places(const IndexFiles& files, const PackedJob& job, const cpu::JobOutput& output) {
+void check_places(const IndexFiles& files, const PackedJob& job, const bowtie1::JobOutput& output) {
   for (std::size_t i = 0; i < output.reads.size(); ++i) {
-    const search::ReadResult& result = output.reads[i];
+    const bowtie1::ReadResult& result = output.reads[i];
     const auto words = std::span(output.words).subspan(result.first_word, result.words);
     for_each_record(words, [&](const Record& record) {
       const std::uint64_t length =
-          job.read(i).mate(record.has(search::RecordHeader::kSecondMate) ? 1 : 0).length();
+          job.read(i).mate(record.has(bowtie1::RecordHeader::kSecondMate) ? 1 : 0).length();
       for (std::uint32_t place = 0; place < record.place_count(); ++place) {
         require(record.position(place) + length <=
                 files.references.at(record.reference(place)).length);
@@ -74,7 +74,7 @@ void try_index(std::uint8_t kind, std::uint8_t search_choice, std::string_view f
     return;
   }
   index->host.add_kmer_tables(kind >> 2 & 3, 1);
-  const search::IndexView& view = index->host.view();
+  const IndexView& view = index->host.view();
   const PackedJob job = make_job(search_choice);
   check_places(index->files, job, run_job(view, job, 4096));
   for (std::uint64_t i = 0; i <= 16; ++i) {

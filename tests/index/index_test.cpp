@@ -13,8 +13,6 @@
 namespace gpualign::testing {
 namespace {
 
-using search::u32;
-using search::u64;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
@@ -28,7 +26,7 @@ std::vector<u64> suffix_array(const std::string& bases) {
   return starts;
 }
 
-std::vector<u64> locate_all(const search::IndexView& index, bool mirror) {
+std::vector<u64> locate_all(const IndexView& index, bool mirror) {
   std::vector<u64> offsets(index.text_length + 1);
   for (u64 row = 0; row < offsets.size(); ++row) offsets[row] = locate_row(index, row, mirror);
   return offsets;
@@ -90,19 +88,18 @@ TEST_P(Index, LocatesEveryRowAtLengthsAroundTheEdgesOfBlocksAndSides) {
 }
 
 TEST_P(Index, SpellsItsTextAcrossPiecesAndSuperblocks) {
-  constexpr u64 kPieceRows =
-      IndexImage::kPieceBytes / sizeof(search::BwtBlock) * search::BwtBlock::kRows;
-  static_assert(kPieceRows > u64{1} << search::kSuperblockShift);
+  constexpr u64 kPieceRows = IndexImage::kPieceBytes / sizeof(BwtBlock) * BwtBlock::kRows;
+  static_assert(kPieceRows > u64{1} << kSuperblockShift);
   // Rows that follow each other lie close together in a periodic text, which keeps this quick.
   const std::string bases = repeated(random_bases(101, 1), kPieceRows + 50'000);
   build({bases}, 3);
   const LoadedIndex index(location_, {}, 2);
-  const search::BwtView& bwt = index.host.view().halves[0];
+  const BwtView& bwt = index.host.view().halves[0];
   std::string spelled(bases.size(), '?');
-  search::with_row_type(GetParam(), [&]<typename Row>(Row) {
+  with_row_type(GetParam(), [&]<typename Row>(Row) {
     auto row = static_cast<Row>(bases.size());
     for (u64 at = bases.size(); at-- > 0; row = bwt.step_back(row)) {
-      spelled[at] = kLetters[search::BwtView::letter_of(bwt.block_of(row), row)];
+      spelled[at] = kLetters[BwtView::letter_of(bwt.block_of(row), row)];
     }
     EXPECT_EQ(row, bwt.dollar_row);
   });
@@ -112,15 +109,14 @@ TEST_P(Index, SpellsItsTextAcrossPiecesAndSuperblocks) {
 TEST_P(Index, PlacesStringsWithinFragmentsOnly) {
   build({"NNGATTNACA", "CATNNN"});
   const LoadedIndex index(location_);
-  const search::IndexView& view = index.host.view();
+  const IndexView& view = index.host.view();
   const auto places = [&](bool mirror) {
     std::string text;
     for (u64 offset = 0; offset < view.text_length; ++offset) {
       const auto [fragment, position] = view.fragments.place(offset, 3, mirror);
-      text += fragment == search::Place::kNowhere
-                  ? "- "
-                  : std::to_string(view.fragments[fragment].reference) + ":" +
-                        std::to_string(position) + " ";
+      text += fragment == Place::kNowhere ? "- "
+                                          : std::to_string(view.fragments[fragment].reference) +
+                                                ":" + std::to_string(position) + " ";
     }
     return text;
   };
@@ -187,8 +183,8 @@ TEST_P(Index, AWalkInACircleEndsAndFlagsTheRead) {
   const std::string bases = random_bases(120, 1);
   build({bases}, 7);  // row 0 is the only sample
   const LoadedIndex index(location_);
-  search::IndexView view = index.host.view();
-  const search::BwtView whole = view.halves[0];
+  IndexView view = index.host.view();
+  const BwtView whole = view.halves[0];
   InputOptions input;
   input.format = ReadFormat::kCommandLine;
   input.reads = {"A", "C", "G", "T"};
@@ -199,7 +195,7 @@ TEST_P(Index, AWalkInACircleEndsAndFlagsTheRead) {
   const PackedJob every_row(options, input);
 
   unsigned swaps_with_circles = 0;
-  for (u32 row = 0; row + 1 < search::BwtBlock::kRows; ++row) {
+  for (u32 row = 0; row + 1 < BwtBlock::kRows; ++row) {
     if (whole.dollar_row - row < 2) continue;
     std::array blocks = {whole.blocks[0], whole.blocks[1]};
     for (u64* bits : {&blocks[0].low_bits, &blocks[0].high_bits}) {
@@ -219,7 +215,7 @@ TEST_P(Index, AWalkInACircleEndsAndFlagsTheRead) {
     if (!circles) continue;
     ++swaps_with_circles;
     EXPECT_TRUE(std::ranges::any_of(run_job(view, every_row, 4096).reads, [](auto read) {
-      return (read.flags & search::ReadResult::kDamagedIndex) != 0;
+      return (read.flags & bowtie1::ReadResult::kDamagedIndex) != 0;
     }));
   }
   EXPECT_GT(swaps_with_circles, 10U);

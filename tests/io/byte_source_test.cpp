@@ -1,4 +1,4 @@
-#include "gpualign/byte_source.hpp"
+#include "io/byte_source.hpp"
 
 #include <bzlib.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "inflate/gzip_samples.hpp"
+#include "io/gzip_samples.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign::testing {

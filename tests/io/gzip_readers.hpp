@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
-#include "inflate/gzip_samples.hpp"
-#include "inflate/parallel_inflater.hpp"
-#include "stream/gzip_stream.hpp"
+#include "io/gzip_samples.hpp"
+#include "io/gzip_stream.hpp"
+#include "io/inflate/parallel_inflater.hpp"
 
 namespace gpualign::testing {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "inflate/gzip_readers.hpp"
+#include "io/gzip_readers.hpp"
 
 namespace gpualign::testing {
 namespace {

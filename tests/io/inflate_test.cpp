@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "inflate/block_header.hpp"
-#include "inflate/gzip_readers.hpp"
+#include "io/gzip_readers.hpp"
+#include "io/inflate/block_header.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign::testing {

@@ -1,4 +1,4 @@
-#include "gpualign/output_file.hpp"
+#include "io/output_file.hpp"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign {

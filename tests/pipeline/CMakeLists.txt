@@ -1,2 +1,2 @@
-gpualign_test(pipeline SOURCES pipeline_test.cpp
-              LINK gpualign_build gpualign_cpu gpualign_pipeline)
+gpualign_test(pipeline SOURCES pipeline_test.cpp samples_test.cpp
+              LINK gpualign_bowtie1 gpualign_builder)

@@ -1,21 +1,21 @@
 // The pipeline over a back end that is as short of room, and as fallible, as a GPU can be.
-#include "gpualign/pipeline.hpp"
-
 #include <gmock/gmock.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <map>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/small_index.hpp"
+#include "support/whole_run.hpp"
 
 namespace gpualign::testing {
 namespace {
 
-using search::ReadResult;
+using namespace bowtie1;
 
 struct Script {
   BackendLimits limits{.jobs = 3, .result_words = std::size_t{1} << 24};
@@ -86,7 +86,7 @@ class StrictBackend final : public Backend {
 
   [[nodiscard]] BackendLimits limits() const override { return script_.limits; }
 
-  std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan, ReadSpan reads,
+  std::unique_ptr<SearchJob> submit(const bowtie1::SearchPlan& plan, ReadSpan reads,
                                     std::size_t result_words) override {
     EXPECT_LE(++tally_.live_jobs, script_.limits.jobs);
     EXPECT_TRUE(result_words <= script_.limits.result_words || reads.count == 1);
@@ -100,7 +100,7 @@ class StrictBackend final : public Backend {
         script_.most_hits, tally_.jobs++ == script_.failing_job, tally_);
   }
 
-  void locate(std::span<search::RowQuery> rows) override {
+  void locate(std::span<bowtie1::RowQuery> rows) override {
     tally_.rows_located += rows.size();
     cpu_->locate(rows);
     if (script_.loses_rows) rows.back().row = text_length_;
@@ -134,25 +134,13 @@ class Pipeline : public ::testing::Test {
     const IndexFiles files = open_index(location_, {.mirror = true, .text = true});
     const IndexImage image(files);
     tally_.emplace();
-    std::promise<std::unique_ptr<Backend>> backend;
-    backend.set_value(std::make_unique<StrictBackend>(BackendSetup{image, options_.search, 1, 0},
-                                                      script, *tally_));
-    const RunResult result = align_sample(
-        {.index = files,
-         .fragments = image.fragments(),
-         .backend = backend.get_future().share(),
-         .last_resort = std::async(std::launch::deferred,
-                                   [&] {
-                                     return make_cpu_backend({image, options_.search, 1, 0});
-                                   })
-                            .share(),
-         .threads = options_.threads,
-         .batch_reads = 16,
-         .read_ahead_batches = 8},
-        options_);
-    EXPECT_EQ(result.counts.reads, options_.input.reads.size());
-    finished_on_cpu_ = result.reads_finished_on_cpu;
-    alignments_ = result.counts.single_alignments + result.counts.paired_alignments;
+    const RunStats stats = align_with(
+        options_, image,
+        std::make_shared<StrictBackend>(BackendSetup{image, 1, 0}, script, *tally_), 16, 8);
+    std::map<std::string, std::uint64_t> counts(stats.counts.begin(), stats.counts.end());
+    EXPECT_EQ(counts.at("reads"), options_.input.reads.size());
+    finished_on_cpu_ = stats.reads_finished_on_cpu;
+    alignments_ = counts.at("single_alignments") + counts.at("paired_alignments");
     return folder_.read("out/hits");
   }
 
@@ -243,7 +231,7 @@ TEST_F(Pipeline, LocatesTwiceTheRowsThatAreTooManyToRemember) {
   use_genome({std::string(kHits + 3, 'A')});
   options_.input.reads = {"AAAA"};
   options_.output.format = OutputFormat::kNative;
-  options_.output.suppressed_columns = 0xf7;  // all but the position
+  options_.format.suppressed_columns = 0xf7;  // all but the position
   allow_mismatches(0);
   expect_deferring_changes_nothing();
   EXPECT_EQ(alignments_, kHits);

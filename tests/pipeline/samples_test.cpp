@@ -1,4 +1,4 @@
-#include "gpualign/samples.hpp"
+#include "pipeline/samples/samples.hpp"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -10,7 +10,8 @@
 #include <mutex>
 #include <thread>
 
-#include "gpualign/output_file.hpp"
+#include "aligners/bowtie1/aligner.hpp"
+#include "io/output_file.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace {
@@ -99,28 +100,33 @@ class Samples : public ::testing::Test {
     std::mutex mutex;
     std::vector<std::string> started;
     create_out_dir(options);
-    result = run_samples(options, samples, stamp_files({"index.1.ebwt", "index.3.ebwt"}),
-                         [&](const AlignOptions& sample, const OnProgress&) {
-                           {
-                             const std::lock_guard lock(mutex);
-                             started.push_back(fs::path(sample.output.path).stem());
-                           }
-                           OutputFile output(sample.output.path);
-                           output.write("alignments");
-                           during_alignment(sample);
-                           output.commit();
-                           RunResult counted;
-                           counted.counts = {.reads = 4, .unaligned = 1, .single_alignments = 3};
-                           return counted;
-                         });
+    result = run_samples(
+        options, samples,
+        {stamp_files({"index.1.ebwt", "index.3.ebwt"}), bowtie1::ReadAligner(options).settings(),
+         [&](const RunOptions& sample, const OnProgress&) {
+           {
+             const std::lock_guard lock(mutex);
+             started.push_back(fs::path(sample.output.path).stem());
+           }
+           OutputFile output(sample.output.path);
+           output.write("alignments");
+           during_alignment(sample);
+           output.commit();
+           RunResult counted;
+           counted.reads = 4;
+           counted.summary =
+               bowtie1::summary_text({.reads = 4, .unaligned = 1, .single_alignments = 3}, {});
+           return counted;
+         },
+         bowtie1::read_summary_line});
     return started;
   }
 
   const fs::path start = fs::current_path();
   testing::ScratchFolder folder;
-  AlignOptions options;
+  bowtie1::AlignOptions options;
   SamplesOutcome outcome;
-  std::function<void(const AlignOptions&)> during_alignment = [](const AlignOptions&) {};
+  std::function<void(const RunOptions&)> during_alignment = [](const RunOptions&) {};
 };
 
 std::string utf16(const std::u16string& text, bool big_endian) {
@@ -251,13 +257,11 @@ TEST_F(Samples, ReadGroupsAreNamedAfterTheSample) {
 TEST_F(Samples, OutputsAreNamedAfterTheSample) {
   options.output.unaligned_path = "un.fq";
   options.output.over_limit_path = "/dev/null";
-  options.output.command_line = "gpualign --resume --samples sheet --resume";
   const OutputOptions output = plan("sample,reads\nx,a.fq\n").at(0).options.output;
   EXPECT_EQ(output.path, "out/x.sam");
   EXPECT_EQ(output.unaligned_path, "out/x.un.fq");
   EXPECT_EQ(output.over_limit_path, "/dev/null");
   EXPECT_EQ(output.aligned_path, "");
-  EXPECT_EQ(output.command_line, "gpualign --samples sheet");
   options.output.format = OutputFormat::kBam;
   EXPECT_EQ(plan("sample,reads\nx,a.fq\n").at(0).options.output.path, "out/x.bam");
   options.output.format = OutputFormat::kNative;
@@ -276,13 +280,13 @@ TEST_F(Samples, NoOutputReplacesAnInputOrAnotherOutput) {
 
 TEST_F(Samples, ABadSampleLeavesTheRestAndItsEarlierResult) {
   folder.write("out/b.sam", "earlier");
-  during_alignment = [](const AlignOptions& sample) {
+  during_alignment = [](const RunOptions& sample) {
     if (sample.input.reads[0] == "b.fq") throw OutputError("disk full");
     if (sample.input.reads[0] == "c.fq") throw InputError("bad read");
   };
   EXPECT_THAT(run("abcd"), ElementsAre("a", "b", "c", "d"));
   EXPECT_EQ(outcome.status, ExitStatus::kOutputFailure);
-  EXPECT_EQ(outcome.total.counts.reads, 8U);
+  EXPECT_EQ(outcome.total.reads, 8U);
   EXPECT_EQ(folder.read("out/b.sam"), "earlier");
   EXPECT_FALSE(fs::exists("out/b.log"));
   EXPECT_EQ(folder.read("out/d.log"),
@@ -293,7 +297,7 @@ TEST_F(Samples, ABadSampleLeavesTheRestAndItsEarlierResult) {
 }
 
 TEST_F(Samples, AGpuFaultStopsAll) {
-  during_alignment = [](const AlignOptions&) { throw GpuError("illegal address"); };
+  during_alignment = [](const RunOptions&) { throw GpuError("illegal address"); };
   EXPECT_THAT(run("abc"), ElementsAre("a"));
   EXPECT_EQ(outcome.status, ExitStatus::kGpuFault);
 }
@@ -304,7 +308,7 @@ TEST_F(Samples, SamplesOverlapAndShareTheThreads) {
            {"a", {16}}, {"ab", {8, 8}}, {"abcde", {3, 3, 3, 3, 4}}}) {
     std::latch all_running(static_cast<std::ptrdiff_t>(names.size()));
     std::vector<unsigned> shares(names.size());
-    during_alignment = [&](const AlignOptions& sample) {
+    during_alignment = [&](const RunOptions& sample) {
       shares[sample.input.reads[0][0] - 'a'] = sample.threads;
       all_running.arrive_and_wait();
     };
@@ -347,7 +351,7 @@ TEST_F(Samples, ResumeTrustsNeitherAPipeNorAFileThatGrewMeanwhile) {
   options.samples.resume = true;
   fs::remove("a.fq");
   ASSERT_EQ(mkfifo("a.fq", 0600), 0);
-  during_alignment = [&](const AlignOptions& sample) {
+  during_alignment = [&](const RunOptions& sample) {
     if (sample.input.reads[0] == "b.fq") folder.write("b.fq", "more reads");
   };
   run("abc");
@@ -365,7 +369,7 @@ TEST_F(Samples, ResumeSeesAReplacementWithTheSameSizeAndTime) {
 
 TEST_F(Samples, ResumeKeepsNothingFromAnIndexThatWasReplacedDuringTheRun) {
   options.samples.resume = true;
-  during_alignment = [&](const AlignOptions& sample) {
+  during_alignment = [&](const RunOptions& sample) {
     if (sample.input.reads[0] == "a.fq") replace_unnoticeably("index.1.ebwt");
   };
   EXPECT_THAT(stderr_of([&] { run("ab"); }), HasSubstr("the index changed"));
@@ -374,7 +378,7 @@ TEST_F(Samples, ResumeKeepsNothingFromAnIndexThatWasReplacedDuringTheRun) {
 
 TEST_F(Samples, FilesReachTheDiskBeforeTheirRecordIsWritten) {
   options.output.unaligned_path = "un.fq";
-  during_alignment = [&](const AlignOptions&) { folder.write("out/a.un.fq", "reads"); };
+  during_alignment = [&](const RunOptions&) { folder.write("out/a.un.fq", "reads"); };
   std::vector<std::string> synced;
   on_fsync = [&](int descriptor) {
     EXPECT_EQ(folder.read("out/.gpualign/a.done"), "");
@@ -396,7 +400,7 @@ TEST_F(Samples, FilesReachTheDiskBeforeTheirRecordIsWritten) {
 TEST_F(Samples, TheRunEndsWithATableOfAllSamples) {
   options.samples.resume = true;
   run("a");
-  during_alignment = [](const AlignOptions& sample) {
+  during_alignment = [](const RunOptions& sample) {
     if (sample.input.reads[0] == "c.fq") throw InputError("bad read");
   };
   EXPECT_THAT(stderr_of([&] { run("abc"); }),
@@ -426,7 +430,7 @@ TEST(Progress, IsTheShareOfTheReadsAskedFor) {
 TEST_F(Samples, TwoJobsAlignASharedSampleOnce) {
   options.samples.resume = true;
   const std::vector<Sample> samples = plan("sample,reads\na,a.fq\nb,b.fq\nc,c.fq\n");
-  during_alignment = [](const AlignOptions&) {
+  during_alignment = [](const RunOptions&) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   };
   std::vector<std::string> theirs;

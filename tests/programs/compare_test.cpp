@@ -10,7 +10,7 @@
 #include <sstream>
 #include <thread>
 
-#include "compare/command.hpp"
+#include "programs/gpualign-compare/command.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign::compare {

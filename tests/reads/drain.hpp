@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/error.hpp"
-#include "gpualign/reads.hpp"
+#include "base/error.hpp"
+#include "reads/read_source.hpp"
 
 namespace gpualign::testing {
 

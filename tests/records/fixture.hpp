@@ -1,4 +1,4 @@
-// Drives an AlignmentOutput in a scratch folder, and reads its files back with htslib.
+// Drives a run's outputs in a scratch folder, and reads its files back with htslib.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -8,14 +8,37 @@
 #include <deque>
 #include <functional>
 
-#include "gpualign/output.hpp"
+#include "aligners/bowtie1/formatter.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign::testing {
 
+using namespace bowtie1;
+
+struct Printer {
+  void add_alignment(OutputPiece& piece, const ReadView& read, const Alignment& alignment,
+                     const HitOrdinal& ordinal) const {
+    formatter->add_single(piece, {read, alignment}, ordinal);
+  }
+  void add_pair(OutputPiece& piece, const ReadView& mate1, const ReadView& mate2,
+                const Alignment& upstream, const Alignment& downstream,
+                const HitOrdinal& ordinal) const {
+    const auto placed = [&](const Alignment& at) {
+      return PlacedRead{at.mate == 0 ? mate1 : mate2, at};
+    };
+    formatter->add_pair(piece, placed(upstream), placed(downstream), ordinal);
+  }
+  void end_read(OutputPiece& piece, const ReadView& read, const ReadView* mate2,
+                ReadFate fate) const {
+    formatter->end_read(piece, read, mate2, fate);
+  }
+
+  std::unique_ptr<Formatter> formatter;
+};
+
 class OutputTest : public ::testing::Test {
  protected:
-  using Fill = std::function<void(const AlignmentOutput&, OutputPiece&)>;
+  using Fill = std::function<void(const Printer&, OutputPiece&)>;
 
   // Each text gets a buffer of its own, so that ASan sees any read past the slack.
   ReadView read(std::string_view name, std::string_view bases, std::string_view qualities) {
@@ -31,10 +54,10 @@ class OutputTest : public ::testing::Test {
   std::string run(const std::string& name, OutputFormat format, const Fill& fill) {
     options.output.path = folder.path(name);
     options.output.format = format;
-    AlignmentOutput output(options, references);
+    Outputs output(options.input, options.output, references, options.threads);
     OutputPiece piece;
-    fill(output, piece);
-    output.seal(piece);
+    fill({make_formatter(options, output)}, piece);
+    output.prepare(piece);
     output.write(piece);
     output.commit();
     warnings = output.warnings();

@@ -1,8 +1,8 @@
 #include <random>
 
-#include "gpualign/error.hpp"
-#include "output/fixture.hpp"
-#include "output/text.hpp"
+#include "base/error.hpp"
+#include "records/fixture.hpp"
+#include "records/text.hpp"
 
 namespace gpualign::testing {
 namespace {
@@ -26,13 +26,13 @@ Alignment at(std::uint32_t position, bool reverse = false, std::uint8_t mate = 0
   return alignment;
 }
 
-void add_nothing(const AlignmentOutput& /*output*/, OutputPiece& /*piece*/) {}
+void add_nothing(const Printer& /*output*/, OutputPiece& /*piece*/) {}
 
 TEST(Text, NumbersOfEveryWidth) {
   std::array<char, 32> buffer{};
   for (std::uint64_t power = 1; power <= 1'000'000'000'000'000'000; power *= 10) {
     for (const std::uint64_t n : {power - 1, power, power + 1, power / 81 * 100, power * 18}) {
-      EXPECT_EQ(std::string(buffer.data(), output::put_number(buffer.data(), n)),
+      EXPECT_EQ(std::string(buffer.data(), records::put_number(buffer.data(), n)),
                 std::to_string(n));
     }
   }
@@ -48,11 +48,11 @@ TEST_F(OutputTest, ReverseStrandRecordIsBowties) {
   EXPECT_EQ(checked_records(fill), tabbed("rv|16|chrA|201|255|20M|*|0|0|" + oriented +
                                           "|XA:i:2|MD:Z:2G12G4|NM:i:2|XM:i:1\n"));
   EXPECT_EQ(native(fill), tabbed("rv x|-|chrA|200|" + oriented + "|7|4:G>T,17:G>T\n"));
-  options.output.suppressed_columns = 0b11110001;
-  options.output.offset_base = -201;
+  options.format.suppressed_columns = 0b11110001;
+  options.format.offset_base = -201;
   options.output.full_reference_names = true;
   EXPECT_EQ(native(fill), tabbed("-|chrA first|4294967295\n"));
-  options.output.suppressed_columns = 0xff;
+  options.format.suppressed_columns = 0xff;
   EXPECT_EQ(native(fill), "\n");
 }
 
@@ -105,6 +105,20 @@ TEST_F(OutputTest, PairsInBowtiesWayAndTheStandardWay) {
                    "p|141|*|0|0|*|*|0|0|AA|AB|XM:i:3|RG:Z:s\n"
                    "e|77|*|0|0|*|*|0|0|A|I|XM:i:0|RG:Z:s\n"
                    "e|141|*|0|0|*|*|0|0|*|*|XM:i:0|RG:Z:s\n"));
+}
+
+TEST_F(OutputTest, AnyAlignersRecordHasOneMeaningInSamAndBam) {
+  const std::uint32_t cigar[] = {bam_cigar_gen(1, BAM_CSOFT_CLIP), bam_cigar_gen(2, BAM_CMATCH),
+                                 bam_cigar_gen(9, BAM_CDEL), bam_cigar_gen(1, BAM_CMATCH)};
+  const Tag tags[] = {{"AS", -1}, {"XS", -129}, {"YS", -40'000}, {"XN", 256}};
+  const ReadView view = read("r", "AACG", "ABCD");
+  const std::string records = checked_records([&](const Printer& /*printer*/, OutputPiece& piece) {
+    records::Encoder(options.input, options.output, references)
+        .encode({view.name, 81, 0, 16'380, 42, cigar, 1, 6, -12, view.bases, view.qualities, tags},
+                piece.text(), piece.name_notes);
+  });
+  EXPECT_EQ(records, tabbed("r|81|chrA|16381|42|1S2M9D1M|chrB|7|-12|CGTT|DCBA|AS:i:-1|XS:i:-129|YS:"
+                            "i:-40000|XN:i:256\n"));
 }
 
 TEST_F(OutputTest, HeaderFollowsItsOptions) {
@@ -197,7 +211,7 @@ TEST_F(OutputTest, SideFilesOfPairsAreSplit) {
   options.output.aligned_path = "/dev/null";
   options.output.unaligned_path = "./d.e/un";
   options.output.over_limit_path = "u.fq.gz";
-  EXPECT_THAT(side_file_paths(options),
+  EXPECT_THAT(records::side_file_paths(options.input, options.output),
               ElementsAre("/dev/null", "./d.e/un_1", "./d.e/un_2", "u.fq_1.gz", "u.fq_2.gz"));
 }
 

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "gpualign/devices.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign::testing {
 

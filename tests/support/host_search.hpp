@@ -3,11 +3,13 @@
 
 #include <vector>
 
-#include "cpu/interleaved_search.hpp"
-#include "gpualign/read_packing.hpp"
-#include "gpualign/search/row_locator.hpp"
+#include "aligners/bowtie1/interleaved_search.hpp"
+#include "aligners/bowtie1/read_packing.hpp"
+#include "gpualign/aligners/bowtie1/row_locator.hpp"
 
 namespace gpualign::testing {
+
+using namespace bowtie1;
 
 struct LoadedIndex {
   explicit LoadedIndex(const IndexLocation& location,
@@ -22,7 +24,7 @@ struct LoadedIndex {
 // The reads of one batch with their plan.
 struct PackedJob {
   PackedJob(const SearchOptions& options, const InputOptions& input)
-      : plan(search::make_plan(options, input)) {
+      : plan(bowtie1::make_plan(options, input)) {
     ReadSource source(input, 1 << 15, 1);
     if (source.next(batch)) source.parse(batch);
     const ReadSpan reads{&batch, 0, batch.size()};
@@ -30,31 +32,31 @@ struct PackedJob {
     pack_reads(reads, plan.seed_salt, words.data());
   }
 
-  [[nodiscard]] search::PackedRead read(std::size_t i) const {
-    return search::PackedRead(&words[words[i]]);
+  [[nodiscard]] bowtie1::PackedRead read(std::size_t i) const {
+    return bowtie1::PackedRead(&words[words[i]]);
   }
 
-  search::SearchPlan plan;
+  bowtie1::SearchPlan plan;
   ReadBatch batch;
   std::vector<std::uint32_t> words;
 };
 
-inline cpu::JobOutput run_job(const search::IndexView& index, const PackedJob& job,
-                              std::uint32_t first_arena_bytes) {
-  const search::Context context{index, job.plan};
-  cpu::JobOutput output;
+inline bowtie1::JobOutput run_job(const IndexView& index, const PackedJob& job,
+                                  std::uint32_t first_arena_bytes) {
+  const bowtie1::Context context{index, job.plan};
+  bowtie1::JobOutput output;
   output.reads.resize(job.batch.size());
   output.word_limit = kUnlimited;
-  search::with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
-    cpu::InterleavedSearch<Engine>(context, job.words.data(), output, first_arena_bytes).run();
+  bowtie1::with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
+    bowtie1::InterleavedSearch<Engine>(context, job.words.data(), output, first_arena_bytes).run();
   });
   return output;
 }
 
-inline std::uint64_t locate_row(const search::IndexView& index, std::uint64_t row, bool mirror) {
-  search::RowQuery query{row, mirror ? 1U : 0U};
-  search::with_row_type(index.large, [&]<typename Row>(Row) {
-    search::RowLocator<Row> locator;
+inline std::uint64_t locate_row(const IndexView& index, std::uint64_t row, bool mirror) {
+  bowtie1::RowQuery query{row, mirror ? 1U : 0U};
+  with_row_type(index.large, [&]<typename Row>(Row) {
+    bowtie1::RowLocator<Row> locator;
     for (locator.start(index, query); locator.busy();) locator.step(index);
   });
   return query.row;

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "build/builder.hpp"
-#include "gpualign/index_image.hpp"
+#include "index/builder/builder.hpp"
+#include "index/index_image.hpp"
+#include "reads/input_options.hpp"
 #include "support/sequences.hpp"
 
 namespace gpualign::testing {

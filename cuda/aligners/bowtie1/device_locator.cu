@@ -1,21 +1,21 @@
-#include "search/device_locator.cuh"
+#include "cuda/aligners/bowtie1/device_locator.cuh"
 
 #include <algorithm>
 #include <cstring>
 
-#include "gpualign/search/row_locator.hpp"
+#include "gpualign/aligners/bowtie1/row_locator.hpp"
 
 namespace gpualign::cuda {
 namespace {
 
-using search::RowQuery;
+using bowtie1::RowQuery;
 
 constexpr std::size_t kPieceRows = std::size_t{1} << 18;
 constexpr u32 kMostBlocks = 512;
 constexpr u32 kThinkQuorum = 8;
 
 struct LocateTask {
-  search::IndexView index;
+  IndexView index;
   SliceSetup slice;
   SliceState* state;
   RowQuery* rows;
@@ -42,7 +42,7 @@ class Locator {
   __device__ void resume() {}
 
  private:
-  search::RowLocator<Row> locator_;
+  bowtie1::RowLocator<Row> locator_;
 };
 
 template <typename Row>

@@ -5,31 +5,31 @@
 #include <optional>
 #include <span>
 
-#include "gpualign/search/index_view.hpp"
-#include "gpualign/search/result_format.hpp"
-#include "search/staging.cuh"
-#include "search/time_slice.cuh"
+#include "cuda/runtime/staging.cuh"
+#include "cuda/runtime/time_slice.cuh"
+#include "gpualign/aligners/bowtie1/result_format.hpp"
+#include "gpualign/index/index_view.hpp"
 
 namespace gpualign::cuda {
 
 // May be called from any thread.
 class DeviceLocator {
  public:
-  DeviceLocator(Device& device, const search::IndexView& index, Staging& staging)
+  DeviceLocator(Device& device, const IndexView& index, Staging& staging)
       : device_(device), index_(index), staging_(staging) {}
 
-  void locate(std::span<search::RowQuery> rows);
+  void locate(std::span<bowtie1::RowQuery> rows);
 
  private:
   template <typename Row>
-  void locate_piece(std::span<search::RowQuery> rows);
+  void locate_piece(std::span<bowtie1::RowQuery> rows);
 
   Device& device_;
-  search::IndexView index_;
+  IndexView index_;
   Staging& staging_;
   std::mutex turn_;  // guards the rest, which is allocated on first use
   std::optional<Parking> parking_;
-  DeviceArray<search::RowQuery> rows_;
+  DeviceArray<bowtie1::RowQuery> rows_;
   DeviceArray<SliceState> state_;
 };
 

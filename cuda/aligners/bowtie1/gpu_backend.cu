@@ -1,24 +1,24 @@
 // The GPU back end: each card holds the whole index, and a job goes to the least busy one.
 #include <algorithm>
 
-#include "gpualign/error.hpp"
-#include "gpualign/read_packing.hpp"
-#include "gpualign/system.hpp"
-#include "search/device_index.cuh"
-#include "search/device_locator.cuh"
-#include "search/job_memory.cuh"
-#include "search/search_driver.cuh"
+#include "aligners/bowtie1/read_packing.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "cuda/aligners/bowtie1/device_locator.cuh"
+#include "cuda/aligners/bowtie1/job_memory.cuh"
+#include "cuda/aligners/bowtie1/search_driver.cuh"
+#include "cuda/index/device_index.cuh"
 
 namespace gpualign::cuda {
 namespace {
 
-using search::ReadResult;
+using bowtie1::ReadResult;
 
 constexpr std::size_t kStageBytesPerMate = std::size_t{3} << 20;  // a batch of 50-base reads
 
 // Plans for a `divisor`-th of the memory that is to spare.
-MemoryPlan plan_or_refuse(const Device& device, const BackendSetup& setup, const GpuTuning& tuning,
-                          u64 divisor) {
+MemoryPlan plan_or_refuse(const Device& device, const bowtie1::BackendSetup& setup,
+                          const bowtie1::GpuTuning& tuning, u64 divisor) {
   const IndexFiles& files = setup.index.files();
   const IndexSize size{setup.index.bytes(), files.text_length(), files.mirror ? 2U : 1U,
                        files.layout.large};
@@ -38,7 +38,7 @@ struct CountDown {
 };
 using Booking = std::unique_ptr<std::atomic<std::size_t>, CountDown>;
 
-class GpuJob final : public SearchJob {
+class GpuJob final : public bowtie1::SearchJob {
  public:
   GpuJob(std::shared_ptr<DeviceJob> job, Staging& staging, Booking booking)
       : job_(std::move(job)),
@@ -49,7 +49,7 @@ class GpuJob final : public SearchJob {
 
   void wait() override { stored_words_.wait(); }
 
-  void collect(SearchResults& results) override {
+  void collect(bowtie1::SearchResults& results) override {
     char* bytes = results.prepare(job_->reads, stored_words_.get());
     staging_.download(bytes, job_->entry.results, results.size_bytes());
   }
@@ -63,7 +63,8 @@ class GpuJob final : public SearchJob {
 
 class Card {
  public:
-  Card(Device& device, const BackendSetup& setup, const GpuTuning& tuning, const MemoryPlan& plan)
+  Card(Device& device, const bowtie1::BackendSetup& setup, const bowtie1::GpuTuning& tuning,
+       const MemoryPlan& plan)
       : device_(device),
         plan_(plan),
         index_(device, setup.index, plan_, setup.threads),
@@ -83,9 +84,9 @@ class Card {
   [[nodiscard]] DeviceLocator& locator() { return locator_; }
 
   // A job's memory holds its packed reads, their ReadResults, and the pool of result words.
-  std::unique_ptr<SearchJob> submit(Booking booking, const search::SearchPlan& plan, ReadSpan reads,
-                                    std::size_t result_words) {
-    const std::size_t packed_bytes = packed_words(reads) * sizeof(u32);
+  std::unique_ptr<bowtie1::SearchJob> submit(Booking booking, const bowtie1::SearchPlan& plan,
+                                             bowtie1::ReadSpan reads, std::size_t result_words) {
+    const std::size_t packed_bytes = bowtie1::packed_words(reads) * sizeof(u32);
     const std::size_t results_at = (packed_bytes / sizeof(ReadResult) + 1) * sizeof(ReadResult);
     const std::size_t pool_at = results_at + reads.count * sizeof(ReadResult);
     const std::size_t bytes =
@@ -100,7 +101,7 @@ class Card {
     job->entry.pool = reinterpret_cast<u32*>(memory + pool_at);
     job->entry.pool_words = static_cast<u32>((bytes - pool_at) / sizeof(u32));
     staging_.upload(memory, packed_bytes, [&](char* words) {
-      pack_reads(reads, plan.seed_salt, reinterpret_cast<u32*>(words));
+      bowtie1::pack_reads(reads, plan.seed_salt, reinterpret_cast<u32*>(words));
     });
     auto handle = std::make_unique<GpuJob>(job, staging_, std::move(booking));
     driver_.enqueue(job);
@@ -124,18 +125,13 @@ class Card {
   SearchDriver driver_;
 };
 
-class GpuBackend final : public Backend {
+class GpuBackend final : public bowtie1::Backend {
  public:
-  GpuBackend(const BackendSetup& setup, const DeviceOptions& options,
-             const std::vector<int>& ordinals, const GpuTuning& tuning)
-      : devices_(ordinals.size()), cards_(ordinals.size()) {
-    const auto count = static_cast<unsigned>(ordinals.size());
-    // All measure the free memory before any takes its share.
-    parallel_for(count, count, [&](std::size_t i) {
-      const auto sharers = std::count(ordinals.begin(), ordinals.end(), ordinals[i]);
-      devices_[i] = std::make_unique<Device>(ordinals[i], options, static_cast<unsigned>(sharers));
-    });
-    BackendSetup share = setup;
+  GpuBackend(const bowtie1::BackendSetup& setup, const Cards& devices,
+             const bowtie1::GpuTuning& tuning)
+      : devices_(devices), cards_(devices.size()) {
+    const auto count = static_cast<unsigned>(devices.size());
+    bowtie1::BackendSetup share = setup;
     share.threads = std::max(1U, setup.threads / count);
     parallel_for(count, count, [&](std::size_t i) {
       devices_[i]->activate();
@@ -147,8 +143,8 @@ class GpuBackend final : public Backend {
     });
   }
 
-  [[nodiscard]] BackendLimits limits() const override {
-    BackendLimits limits{0, cards_.front()->plan().result_words()};
+  [[nodiscard]] bowtie1::BackendLimits limits() const override {
+    bowtie1::BackendLimits limits{0, cards_.front()->plan().result_words()};
     for (const auto& card : cards_) {
       limits.jobs += card->plan().jobs;
       limits.result_words = std::min<std::size_t>(limits.result_words, card->plan().result_words());
@@ -156,8 +152,9 @@ class GpuBackend final : public Backend {
     return limits;
   }
 
-  std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan, ReadSpan reads,
-                                    std::size_t result_words) override {
+  std::unique_ptr<bowtie1::SearchJob> submit(const bowtie1::SearchPlan& plan,
+                                             bowtie1::ReadSpan reads,
+                                             std::size_t result_words) override {
     std::unique_lock lock(choosing_);
     Card& card = least_busy();
     Booking booking = card.book();
@@ -165,7 +162,7 @@ class GpuBackend final : public Backend {
     return card.submit(std::move(booking), plan, reads, result_words);
   }
 
-  void locate(std::span<search::RowQuery> rows) override {
+  void locate(std::span<bowtie1::RowQuery> rows) override {
     std::unique_lock lock(choosing_);
     Card& card = least_busy();
     lock.unlock();
@@ -189,7 +186,7 @@ class GpuBackend final : public Backend {
     return *best;
   }
 
-  std::vector<std::unique_ptr<Device>> devices_;
+  Cards devices_;
   std::vector<std::unique_ptr<Card>> cards_;
   std::mutex choosing_;
   std::size_t turn_ = 0;  // guarded by choosing_
@@ -199,9 +196,7 @@ class GpuBackend final : public Backend {
 
 }  // namespace gpualign::cuda
 
-std::unique_ptr<gpualign::Backend> gpualign::make_gpu_backend(const BackendSetup& setup,
-                                                              const DeviceOptions& options,
-                                                              const std::vector<int>& ordinals,
-                                                              const GpuTuning& tuning) {
-  return std::make_unique<cuda::GpuBackend>(setup, options, ordinals, tuning);
+std::unique_ptr<gpualign::bowtie1::Backend> gpualign::bowtie1::make_gpu_backend(
+    const bowtie1::BackendSetup& setup, const Cards& cards, const bowtie1::GpuTuning& tuning) {
+  return std::make_unique<cuda::GpuBackend>(setup, cards, tuning);
 }

@@ -1,14 +1,12 @@
 // The GPU back end in a build without nvcc.
-#include "gpualign/backend.hpp"
-#include "gpualign/error.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "base/error.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
-std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& /*setup*/,
-                                          const DeviceOptions& /*options*/,
-                                          const std::vector<int>& /*ordinals*/,
+std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& /*setup*/, const Cards& /*cards*/,
                                           const GpuTuning& /*tuning*/) {
   throw GpuError("this program was built without CUDA");
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

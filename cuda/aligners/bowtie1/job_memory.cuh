@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "device.cuh"
-#include "search/memory_plan.hpp"
+#include "cuda/aligners/bowtie1/memory_plan.hpp"
+#include "cuda/runtime/device.cuh"
 
 namespace gpualign::cuda {
 

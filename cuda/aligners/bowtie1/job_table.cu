@@ -1,4 +1,4 @@
-#include "search/job_table.cuh"
+#include "cuda/aligners/bowtie1/job_table.cuh"
 
 #include <algorithm>
 #include <numeric>

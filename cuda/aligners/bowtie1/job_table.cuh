@@ -6,13 +6,13 @@
 #include <memory>
 #include <vector>
 
-#include "search/search_task.cuh"
+#include "cuda/aligners/bowtie1/search_task.cuh"
 
 namespace gpualign::cuda {
 
 // Reads in device memory, with room for their results.
 struct DeviceJob {
-  search::SearchPlan plan{};
+  bowtie1::SearchPlan plan{};
   u32 reads = 0;
   std::shared_ptr<char> memory;
   JobEntry entry{};

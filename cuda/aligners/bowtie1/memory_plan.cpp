@@ -1,12 +1,9 @@
-#include "search/memory_plan.hpp"
+#include "cuda/aligners/bowtie1/memory_plan.hpp"
 
 #include <algorithm>
 
 namespace gpualign::cuda {
 namespace {
-
-using search::u32;
-using search::u64;
 
 constexpr u64 kMiB = u64{1} << 20;
 constexpr u64 kLeastJobs = 12;  // two for each of the samples that run at once
@@ -37,11 +34,11 @@ u64 least_bytes(const IndexSize& index) {
 }
 
 MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads,
-                       const GpuTuning& tuning) {
+                       const bowtie1::GpuTuning& tuning) {
   const u64 spare = available - least_bytes(index);
   MemoryPlan plan;
 
-  search::IndexView shape;
+  IndexView shape;
   shape.large = index.large;
   const auto kmer_bytes = [&](u32 length) { return index.halves * shape.kmer_table_bytes(length); };
   const u64 most_kmers = std::min(4 * index.text_length, kKmersPerRead * expected_reads);
@@ -63,10 +60,10 @@ MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads
   return plan;
 }
 
-u32 usual_arena_bytes(const search::SearchPlan& plan) {
+u32 usual_arena_bytes(const bowtie1::SearchPlan& plan) {
   u32 kib = 32;
-  if (plan.engine == search::Engine::kDepthFirst) kib = plan.keep == 1 ? 4 : 8;
-  if (plan.engine != search::Engine::kDepthFirst && plan.mismatches == 3) kib = 256;
+  if (plan.engine == bowtie1::Engine::kDepthFirst) kib = plan.keep == 1 ? 4 : 8;
+  if (plan.engine != bowtie1::Engine::kDepthFirst && plan.mismatches == 3) kib = 256;
   // An odd number of cache lines, so that neighbours' first lines fall into different sets.
   return (kib << 10) + 128;
 }

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "gpualign/backend.hpp"
-#include "gpualign/error.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "base/error.hpp"
 
 namespace gpualign::cuda {
 
@@ -39,7 +39,8 @@ struct IndexSize {
 // `available` must be at least least_bytes(index). An optional table is planned only if there is
 // room for it, and the expected reads will repay its making.
 [[nodiscard]] MemoryPlan plan_memory(std::uint64_t available, const IndexSize& index,
-                                     std::uint64_t expected_reads, const GpuTuning& tuning);
+                                     std::uint64_t expected_reads,
+                                     const bowtie1::GpuTuning& tuning);
 
 // Another process may take memory between our planning and our allocating. So `attempt` is called
 // with ever larger divisors for what it would like to have, until it throws no MemoryError.
@@ -56,7 +57,7 @@ void with_less_memory_if_need_be(const Attempt& attempt) {
 }
 
 // A thread's own arena: enough for over 99% of the benchmark's reads.
-[[nodiscard]] std::uint32_t usual_arena_bytes(const search::SearchPlan& plan);
+[[nodiscard]] std::uint32_t usual_arena_bytes(const bowtie1::SearchPlan& plan);
 
 // By how many a stock of larger arenas should grow, when so many threads hold or want one.
 [[nodiscard]] std::uint64_t arenas_to_add(std::uint64_t stock, std::uint64_t borrowers);

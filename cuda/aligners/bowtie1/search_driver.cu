@@ -1,4 +1,4 @@
-#include "search/search_driver.cuh"
+#include "cuda/aligners/bowtie1/search_driver.cuh"
 
 #include <algorithm>
 
@@ -10,8 +10,8 @@ constexpr u64 kLeastThreadsWanted = 4096;
 
 }  // namespace
 
-SearchDriver::SearchDriver(Device& device, const search::IndexView& index, const MemoryPlan& memory,
-                           const GpuTuning& tuning, u64 expected_reads)
+SearchDriver::SearchDriver(Device& device, const IndexView& index, const MemoryPlan& memory,
+                           const bowtie1::GpuTuning& tuning, u64 expected_reads)
     : device_(device),
       tuning_(tuning),
       search_bytes_(memory.search_bytes),
@@ -71,7 +71,7 @@ bool SearchDriver::admit_jobs() {
   });
   if (stopping_) return false;
   if (waiting_.empty()) return true;
-  search::SearchPlan& plan = task_.context.plan;
+  bowtie1::SearchPlan& plan = task_.context.plan;
   if (waiting_.front()->plan != plan) {
     if (!table_.empty()) return true;
     memory_.reset();

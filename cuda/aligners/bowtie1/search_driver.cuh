@@ -7,17 +7,17 @@
 #include <optional>
 #include <thread>
 
-#include "search/job_table.cuh"
-#include "search/memory_plan.hpp"
-#include "search/search_memory.cuh"
+#include "cuda/aligners/bowtie1/job_table.cuh"
+#include "cuda/aligners/bowtie1/memory_plan.hpp"
+#include "cuda/aligners/bowtie1/search_memory.cuh"
 
 namespace gpualign::cuda {
 
 // Every member may be called from any thread.
 class SearchDriver {
  public:
-  SearchDriver(Device& device, const search::IndexView& index, const MemoryPlan& memory,
-               const GpuTuning& tuning, u64 expected_reads);
+  SearchDriver(Device& device, const IndexView& index, const MemoryPlan& memory,
+               const bowtie1::GpuTuning& tuning, u64 expected_reads);
   ~SearchDriver();
   SearchDriver(const SearchDriver&) = delete;
   SearchDriver& operator=(const SearchDriver&) = delete;
@@ -33,7 +33,7 @@ class SearchDriver {
   void run_slice();
 
   Device& device_;
-  GpuTuning tuning_;
+  bowtie1::GpuTuning tuning_;
   u64 search_bytes_;
   u64 expected_reads_;
 

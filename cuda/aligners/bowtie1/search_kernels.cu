@@ -1,11 +1,11 @@
 // The search kernels: every thread runs an engine on one read after another.
-#include "gpualign/search/engines.hpp"
-#include "search/search_task.cuh"
+#include "cuda/aligners/bowtie1/search_task.cuh"
+#include "gpualign/aligners/bowtie1/engines.hpp"
 
 namespace gpualign::cuda {
 namespace {
 
-using search::ReadResult;
+using bowtie1::ReadResult;
 
 // A Worker for run_slice.
 template <typename Engine>
@@ -61,8 +61,8 @@ class Searcher {
     char* arena = tier_ == 0 ? task.own_arenas + u64{thread_number()} * bytes : borrow_arena(task);
     if (arena == nullptr) return;
     const u32* packed = task.jobs[job_].packed;
-    engine_.start(task.context, search::PackedRead(packed + packed[read_]),
-                  search::Arena(arena, bytes));
+    engine_.start(task.context, bowtie1::PackedRead(packed + packed[read_]),
+                  bowtie1::Arena(arena, bytes));
     stage_ = Stage::kSearching;
   }
 
@@ -87,7 +87,7 @@ class Searcher {
 
   __device__ __forceinline__ void store_words(const SearchTask& task) {
     u32* __restrict__ words = task.jobs[job_].pool + read_;
-    const u32 stop = words_left_ - search::lesser(words_left_, u32{kWordsPerThought});
+    const u32 stop = words_left_ - lesser(words_left_, u32{kWordsPerThought});
     while (words_left_ > stop) {
       --words_left_;
       words[words_left_] = engine_.work.arena.result_word(words_left_);
@@ -136,14 +136,14 @@ template <typename Engine>
 struct KernelTraits;
 
 template <typename Row>
-struct KernelTraits<search::DepthFirstSearch<Row>> {
+struct KernelTraits<bowtie1::DepthFirstSearch<Row>> {
   static constexpr const char* kName = "depth_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) ? 4 : 3;
   static constexpr u32 kThinkQuorum = 12;
 };
 
 template <typename Row, bool kWithPairs>
-struct KernelTraits<search::BestFirstSearch<Row, kWithPairs>> {
+struct KernelTraits<bowtie1::BestFirstSearch<Row, kWithPairs>> {
   static constexpr const char* kName = kWithPairs ? "pair_search" : "best_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) && !kWithPairs ? 4 : 3;
   static constexpr u32 kThinkQuorum = kWithPairs ? 30 : 20;
@@ -165,8 +165,8 @@ struct DescribeKernel {
 
 }  // namespace
 
-SearchKernel search_kernel_for(const search::Context& context) {
-  return search::with_engine(context, DescribeKernel());
+SearchKernel search_kernel_for(const bowtie1::Context& context) {
+  return bowtie1::with_engine(context, DescribeKernel());
 }
 
 }  // namespace gpualign::cuda

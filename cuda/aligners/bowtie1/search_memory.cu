@@ -1,10 +1,10 @@
-#include "search/search_memory.cuh"
+#include "cuda/aligners/bowtie1/search_memory.cuh"
 
 #include <algorithm>
 
-#include "gpualign/error.hpp"
-#include "gpualign/search/arena.hpp"
-#include "search/memory_plan.hpp"
+#include "base/error.hpp"
+#include "cuda/aligners/bowtie1/memory_plan.hpp"
+#include "gpualign/aligners/bowtie1/arena.hpp"
 
 namespace gpualign::cuda {
 namespace {
@@ -31,7 +31,7 @@ SearchMemory::SearchMemory(Device& device, const SearchKernel& kernel, u32 arena
   u64 left = budget - std::min<u64>(budget, own_arenas_.bytes() + parking_.bytes());
   for (u32 tier = 1; tier < kTiers; ++tier) {
     Stock& stock = stocks_[tier];
-    stock.bytes = static_cast<u32>(search::Arena::next_size(stocks_[tier - 1].bytes));
+    stock.bytes = static_cast<u32>(bowtie1::Arena::next_size(stocks_[tier - 1].bytes));
     stock.most = std::min<u64>(left / 2 / stock.bytes, parking_.threads());
     left -= stock.most * stock.bytes;
   }

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "search/search_task.cuh"
+#include "cuda/aligners/bowtie1/search_task.cuh"
 
 namespace gpualign::cuda {
 

@@ -1,9 +1,9 @@
 // What the host and the search kernel share.
 #pragma once
 
-#include "gpualign/search/plan.hpp"
-#include "gpualign/search/result_format.hpp"
-#include "search/time_slice.cuh"
+#include "cuda/runtime/time_slice.cuh"
+#include "gpualign/aligners/bowtie1/plan.hpp"
+#include "gpualign/aligners/bowtie1/result_format.hpp"
 
 namespace gpualign::cuda {
 
@@ -21,7 +21,7 @@ struct Tier {
 // A job keeps its place in the table until it is finished.
 struct JobEntry {
   const u32* packed;
-  search::ReadResult* results;
+  bowtie1::ReadResult* results;
   u32* pool;  // the words that the results point into
   unsigned long long pool_asked;
   u32 pool_words;
@@ -46,7 +46,7 @@ struct SearchState {
 };
 
 struct SearchTask {
-  search::Context context;
+  bowtie1::Context context;
   SliceSetup slice;
   SearchState* state;
   JobEntry* jobs;
@@ -63,6 +63,6 @@ struct SearchKernel {
   u32 think_quorum;
 };
 
-[[nodiscard]] SearchKernel search_kernel_for(const search::Context& context);
+[[nodiscard]] SearchKernel search_kernel_for(const bowtie1::Context& context);
 
 }  // namespace gpualign::cuda

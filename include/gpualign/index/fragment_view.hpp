@@ -1,10 +1,10 @@
 // From text offsets to positions in the references.
 #pragma once
 
-#include "gpualign/index_format.hpp"
-#include "gpualign/search/bits.hpp"
+#include "gpualign/bits.hpp"
+#include "gpualign/index/format.hpp"
 
-namespace gpualign::search {
+namespace gpualign {
 
 // Where a string lies in the references.
 struct Place {
@@ -47,4 +47,4 @@ struct FragmentView {
   }
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign

@@ -2,9 +2,9 @@
 // `Row` is u32 for .ebwt and .bt2, and u64 for the large kinds. Letters are A=0, C=1, G=2, T=3.
 #pragma once
 
-#include "gpualign/search/fragment_view.hpp"
+#include "gpualign/index/fragment_view.hpp"
 
-namespace gpualign::search {
+namespace gpualign {
 
 // 64 rows of the BWT in one memory sector.
 struct alignas(32) BwtBlock {
@@ -177,4 +177,4 @@ auto with_row_type(bool large, const Body& body) {
   return large ? body(u64{}) : body(u32{});
 }
 
-}  // namespace gpualign::search
+}  // namespace gpualign

@@ -1,9 +1,9 @@
 // Derives denser samples of the suffix array from Bowtie's, which shortens every locating walk.
 #pragma once
 
-#include "gpualign/search/index_view.hpp"
+#include "gpualign/index/index_view.hpp"
 
-namespace gpualign::search {
+namespace gpualign {
 
 // Walks from a row whose text offset is known to the next such row, and notes the offsets on the
 // way. In a sound index the walks from all starts take text_length steps together, and none
@@ -60,4 +60,4 @@ class SampleWalk {
   bool moving_ = false;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign

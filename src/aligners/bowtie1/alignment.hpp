@@ -3,14 +3,8 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 
-namespace gpualign {
-
-struct Reference {
-  std::string name;      // the whole FASTA header
-  std::uint64_t length;  // gaps included
-};
+namespace gpualign::bowtie1 {
 
 struct Mismatch {
   std::uint16_t read_offset;  // from the read's 5' end
@@ -36,4 +30,4 @@ struct HitOrdinal {
 
 enum class ReadFate : std::uint8_t { kAligned, kUnaligned, kSuppressed, kSampled };
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

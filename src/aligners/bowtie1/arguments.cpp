@@ -1,18 +1,16 @@
-#include "cli/align_arguments.hpp"
+#include "aligners/bowtie1/arguments.hpp"
 
 #include <climits>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr int kMostMismatches = 3;
 constexpr int kLeastSeedLength = 5;
 constexpr int kLeastOffsetBase = -999'999;
-constexpr int kNativeColumns = 8;
 constexpr int kMostThreads = 4096;
-constexpr int kMostBatchReads = 1 << 22;
 
 // Bowtie's numbers are C ints, which also keeps them clear of kUnlimited.
 std::uint32_t parse_count(std::string_view text, int least, int most = INT_MAX) {
@@ -138,6 +136,7 @@ void declare_reporting(CommandLine& line, AlignArguments& arguments) {
 
 void declare_output(CommandLine& line, AlignArguments& arguments) {
   OutputOptions& output = arguments.options.output;
+  FormatOptions& format = arguments.options.format;
   line.group("Output");
   line.flag("-S,--sam", arguments.sam, "write SAM, not Bowtie's own format");
   line.text("--al", "FILE", output.aligned_path, "copy reads that aligned to FILE");
@@ -149,19 +148,19 @@ void declare_output(CommandLine& line, AlignArguments& arguments) {
   line.flag("-t,--time", arguments.options.print_times, "print how long each phase took");
 
   line.group("Bowtie's own format");
-  line.number("-B,--offbase", output.offset_base, "number of a reference's first base (0)",
+  line.number("-B,--offbase", format.offset_base, "number of a reference's first base (0)",
               kLeastOffsetBase, INT_MAX);
   line.option("--suppress", "COLUMNS", "leave out these columns, as 1,5,6",
-              [&output](const std::string& list) {
+              [&format](const std::string& list) {
                 for (const std::string& entry : split_commas(list)) {
                   const std::uint32_t column = parse_count(entry, 1);
-                  if (column <= kNativeColumns) output.suppressed_columns |= 1U << (column - 1);
+                  if (column <= kNativeColumns) format.suppressed_columns |= 1U << (column - 1);
                 }
               });
 
   line.group("SAM and BAM");
   line.flag("--no-unal", output.sam_unaligned, "write no records for unaligned reads", false);
-  line.number("--mapq", output.mapq, "MAPQ of aligned reads (255)");
+  line.number("--mapq", format.mapq, "MAPQ of aligned reads (255)");
   line.option("--sam-RG", "TAG:VALUE", "add a field to the @RG line",
               [&output](const std::string& field) {
                 if (field.find_first_of("\r\n") != std::string::npos) {
@@ -225,30 +224,6 @@ void declare_refused(CommandLine& line) {
       "it is Bowtie 2's, and this program takes Bowtie 1's");
 }
 
-void declare_own(CommandLine& line, AlignArguments& arguments) {
-  AlignOptions& options = arguments.options;
-  line.group("SAM and BAM");
-  line.flag("--standard-sam", options.output.standard_sam,
-            "add the secondary flag, NH, HI and RG; keep -m reads");
-  line.flag("--bam", arguments.bam, "write BAM, whatever the output's name");
-  line.number("--compression-level", options.output.compression_level, "for BAM and .gz, 0-9 (6)",
-              0, 9);
-
-  line.group("Many samples");
-  line.text("--samples", "SHEET", options.samples.sheet_path,
-            "align each row of a TSV or CSV: sample, reads, reads2");
-  line.text("--out-dir", "DIR", options.samples.out_dir, "the folder for their outputs and logs");
-  line.flag("--resume", options.samples.resume, "skip the samples that are finished");
-
-  line.group("Devices and threads");
-  line.device_options(options.device);
-  line.flag("--list-devices", arguments.list_devices, "list the GPUs and stop");
-  line.number("--batch-reads", options.batch_reads,
-              "reads or pairs in a batch (" + std::to_string(options.batch_reads) + ")", 1,
-              kMostBatchReads);
-  line.text("--stats", "FILE", options.stats_path, "write counts, times and memory use as JSON");
-}
-
 }  // namespace
 
 void declare_align_options(CommandLine& line, AlignArguments& arguments) {
@@ -263,12 +238,10 @@ void declare_align_options(CommandLine& line, AlignArguments& arguments) {
   line.number("-p,--threads", options.threads, "host threads (all usable cores)", 1, kMostThreads);
   declare_without_effect(line);
   declare_refused(line);
-  line.own_options_follow();
-  declare_own(line, arguments);
-  line.own_options_follow();
+  declare_run_options(line, options);
   line.brief_help(
       "-x,-U,-1,-2,-f,-v,-n,-X,-k,-a,-m,--best,--strata,-S,--un,--samples,--out-dir,--resume,-p,--"
       "device");
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/command_line.hpp"
-#include "gpualign/options.hpp"
+#include "aligners/bowtie1/options.hpp"
+#include "base/command_line.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
 struct AlignArguments {
   AlignOptions options;  // all that needs no second look
@@ -18,11 +18,9 @@ struct AlignArguments {
   std::vector<std::string> interleaved;
   bool report_all = false;
   bool sam = false;
-  bool bam = false;
-  bool list_devices = false;
 };
 
 // Makes `line` fill `arguments`.
 void declare_align_options(CommandLine& line, AlignArguments& arguments);
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -8,14 +8,13 @@
 #include <span>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/index_image.hpp"
-#include "gpualign/reads.hpp"
-#include "gpualign/search/plan.hpp"
-#include "gpualign/search/result_format.hpp"
-#include "gpualign/stats.hpp"
+#include "aligners/bowtie1/options.hpp"
+#include "base/byte_buffer.hpp"
+#include "gpualign/aligners/bowtie1/result_format.hpp"
+#include "index/index_image.hpp"
+#include "reads/read_source.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
 // Consecutive reads or pairs of a parsed batch.
 struct ReadSpan {
@@ -31,16 +30,16 @@ class SearchResults {
   char* prepare(std::size_t reads, std::size_t words) {
     reads_ = reads;
     bytes_.clear();
-    bytes_.resize(reads * sizeof(search::ReadResult) + words * sizeof(std::uint32_t));
+    bytes_.resize(reads * sizeof(ReadResult) + words * sizeof(std::uint32_t));
     return bytes_.data();
   }
 
   [[nodiscard]] std::size_t size_bytes() const { return bytes_.size(); }
-  [[nodiscard]] std::span<const search::ReadResult> reads() const {
-    return {reinterpret_cast<const search::ReadResult*>(bytes_.data()), reads_};
+  [[nodiscard]] std::span<const ReadResult> reads() const {
+    return {reinterpret_cast<const ReadResult*>(bytes_.data()), reads_};
   }
-  [[nodiscard]] std::span<const std::uint32_t> words_of(const search::ReadResult& read) const {
-    const char* words = bytes_.data() + reads_ * sizeof(search::ReadResult);
+  [[nodiscard]] std::span<const std::uint32_t> words_of(const ReadResult& read) const {
+    const char* words = bytes_.data() + reads_ * sizeof(ReadResult);
     return {reinterpret_cast<const std::uint32_t*>(words) + read.first_word, read.words};
   }
 
@@ -73,19 +72,17 @@ class Backend {
 
   // There is room for the usual results, and at least `result_words`; those that do not fit are
   // marked kNoRoom, with their size.
-  [[nodiscard]] virtual std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan,
-                                                          ReadSpan reads,
+  [[nodiscard]] virtual std::unique_ptr<SearchJob> submit(const SearchPlan& plan, ReadSpan reads,
                                                           std::size_t result_words) = 0;
 
   // A row that a damaged index cannot place gets the text's length.
-  virtual void locate(std::span<search::RowQuery> rows) = 0;
+  virtual void locate(std::span<RowQuery> rows) = 0;
 
   [[nodiscard]] virtual std::vector<DeviceStats> stats() const = 0;
 };
 
 struct BackendSetup {
   const IndexImage& index;
-  const SearchOptions& search;
   unsigned threads;
   std::uint64_t expected_reads;  // a rough guess, to judge which tables will repay their making
 };
@@ -109,8 +106,7 @@ struct GpuTuning {
 
 // Throws MemoryError, saying how much is needed, if a card is too small.
 [[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const BackendSetup& setup,
-                                                        const DeviceOptions& options,
-                                                        const std::vector<int>& ordinals,
+                                                        const Cards& cards,
                                                         const GpuTuning& tuning = {});
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

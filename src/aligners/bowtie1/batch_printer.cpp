@@ -1,45 +1,35 @@
-#include "pipeline/batch_printer.hpp"
+#include "aligners/bowtie1/batch_printer.hpp"
 
 #include <algorithm>
 
-#include "gpualign/error.hpp"
-#include "gpualign/read_packing.hpp"
-#include "gpualign/search/random.hpp"
-#include "gpualign/search/tree.hpp"
-#include "gpualign/system.hpp"
+#include "aligners/bowtie1/read_packing.hpp"
+#include "base/error.hpp"
+#include "gpualign/aligners/bowtie1/random.hpp"
+#include "gpualign/aligners/bowtie1/tree.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
-using search::ReadResult;
-using search::RecordHeader;
-
-constexpr std::size_t kPieceBytes = std::size_t{7} << 20;
 constexpr std::size_t kRememberedSpots = std::size_t{1} << 21;
-constexpr std::uint32_t kStraddles = search::Place::kNowhere;
+constexpr std::uint32_t kStraddles = Place::kNowhere;
 
 }  // namespace
 
-void BatchPrinter::print(std::uint64_t batch_number, ReadSpan reads, const SearchResults& results) {
-  batch_number_ = batch_number;
+void BatchPrinter::print(ReadSpan reads, const SearchResults& results) {
   const std::span<const ReadResult> outcomes = results.reads().first(reads.count);
-  DeferredRows deferred(*aligner_.backend.get(), results, outcomes);
+  DeferredRows deferred(sample_.backend, results, outcomes);
   for (std::size_t i = 0; i < reads.count; ++i) {
     subject_.paired = reads.batch->is_pair(reads.first + i);
     subject_.mates[0] = reads.batch->read(reads.first + i);
     if (subject_.paired) subject_.mates[1] = reads.batch->read(reads.first + i, 1);
     const ReadFate fate = print_read(outcomes[i], results, deferred);
-    if (fate == ReadFate::kUnaligned) diagnosis_.note_unaligned(*reads.batch, reads.first + i);
-    output_.end_read(piece_, subject_.mates[0], subject_.paired ? &subject_.mates[1] : nullptr,
-                     fate);
-    flush_if_full();
+    if (fate == ReadFate::kUnaligned)
+      sample_.diagnosis.note_unaligned(*reads.batch, reads.first + i);
+    sample_.formatter.end_read(out_.piece, subject_.mates[0],
+                               subject_.paired ? &subject_.mates[1] : nullptr, fate);
+    out_.flush_if_full();
   }
   counts_.reads += reads.count;
-}
-
-void BatchPrinter::end_batch(std::uint64_t batch_number) {
-  batch_number_ = batch_number;
-  flush(true);
 }
 
 ReadFate BatchPrinter::print_read(const ReadResult& result, const SearchResults& results,
@@ -70,7 +60,7 @@ ReadFate BatchPrinter::print_read(const ReadResult& result, const SearchResults&
   if (subject_.paired) {
     print_pairs();
   } else if (has_deferred && counted_spots_.size() == kRememberedSpots) {
-    DeferredRows again(*aligner_.backend.get(), results, {&result, 1});
+    DeferredRows again(sample_.backend, results, {&result, 1});
     print_single(&again);
   } else {
     print_single(nullptr);
@@ -81,9 +71,9 @@ ReadFate BatchPrinter::print_read(const ReadResult& result, const SearchResults&
 // Every record carries the number of hits, so they must all be known before the first is printed.
 void BatchPrinter::count_deferred(DeferredRows& deferred) {
   counted_spots_.clear();
-  for_each_record(subject_.words, [&](const Record& record) {
-    for (std::uint64_t left = record.deferred_count(); left > 0; --left) {
-      const Spot spot = next_deferred_spot(deferred, record);
+  for_each_range(subject_.words, [&](const HitRange& range) {
+    for (std::uint64_t left = range.deferred_count(); left > 0; --left) {
+      const Spot spot = next_deferred_spot(deferred, range);
       if (spot.reference != kStraddles) ++subject_.hits;
       if (counted_spots_.size() < kRememberedSpots) counted_spots_.push_back(spot);
     }
@@ -91,35 +81,35 @@ void BatchPrinter::count_deferred(DeferredRows& deferred) {
 }
 
 BatchPrinter::Spot BatchPrinter::next_deferred_spot(DeferredRows& deferred,
-                                                    const Record& record) const {
+                                                    const HitRange& range) const {
   const std::uint64_t offset = deferred.next_offset();
-  if (offset == aligner_.index.text_length()) refuse_index();
-  const search::Place place =
-      aligner_.fragments.place(offset, static_cast<std::uint32_t>(subject_.mates[0].bases.size()),
-                               record.has(RecordHeader::kMirror));
+  if (offset == sample_.index.files().text_length()) refuse_index();
+  const Place place = sample_.index.fragments().place(
+      offset, static_cast<std::uint32_t>(subject_.mates[0].bases.size()),
+      range.has(RecordHeader::kMirror));
   if (place.fragment == kStraddles) return {kStraddles, 0};
-  return {aligner_.index.fragments[place.fragment].reference, place.position};
+  return {sample_.index.files().fragments[place.fragment].reference, place.position};
 }
 
 // `deferred` is null if counted_spots_ has every deferred row.
 void BatchPrinter::print_single(DeferredRows* deferred) {
   std::size_t remembered = 0;
-  for_each_record(subject_.words, [&](const Record& record) {
-    Alignment alignment = describe(record, 0);
+  for_each_range(subject_.words, [&](const HitRange& range) {
+    Alignment alignment = describe(range, 0);
     const auto print_at = [&](Spot spot) {
       if (spot.reference == kStraddles || !takes_next_hit()) return;
       alignment.reference = spot.reference;
       alignment.position = spot.position;
-      output_.add_alignment(piece_, subject_.mates[0], alignment, subject_.ordinal);
+      sample_.formatter.add_single(out_.piece, {subject_.mates[0], alignment}, subject_.ordinal);
       ++subject_.ordinal.index;
-      flush_if_full();
+      out_.flush_if_full();
     };
-    for (std::uint32_t place = 0; place < record.place_count(); ++place) {
-      print_at({record.reference(place), record.position(place)});
+    for (std::uint32_t place = 0; place < range.place_count(); ++place) {
+      print_at({range.reference(place), range.position(place)});
     }
-    for (std::uint64_t left = record.deferred_count(); left > 0; --left) {
+    for (std::uint64_t left = range.deferred_count(); left > 0; --left) {
       print_at(deferred == nullptr ? counted_spots_[remembered++]
-                                   : next_deferred_spot(*deferred, record));
+                                   : next_deferred_spot(*deferred, range));
     }
   });
 }
@@ -127,16 +117,16 @@ void BatchPrinter::print_single(DeferredRows* deferred) {
 void BatchPrinter::print_pairs() {
   std::array<Alignment, 2> sides;
   unsigned side = 0;
-  for_each_record(subject_.words, [&](const Record& record) {
-    sides[side] = describe(record, side);
-    sides[side].reference = record.reference(0);
-    sides[side].position = record.position(0);
+  for_each_range(subject_.words, [&](const HitRange& range) {
+    sides[side] = describe(range, side);
+    sides[side].reference = range.reference(0);
+    sides[side].position = range.position(0);
     side = 1 - side;
     if (side != 0 || !takes_next_hit()) return;
-    output_.add_pair(piece_, subject_.mates[0], subject_.mates[1], sides[0], sides[1],
-                     subject_.ordinal);
+    sample_.formatter.add_pair(out_.piece, {subject_.mates[sides[0].mate], sides[0]},
+                               {subject_.mates[sides[1].mate], sides[1]}, subject_.ordinal);
     ++subject_.ordinal.index;
-    flush_if_full();
+    out_.flush_if_full();
   });
 }
 
@@ -150,11 +140,10 @@ bool BatchPrinter::takes_next_hit() {
 // whose better mate has the lowest stratum.
 std::uint64_t BatchPrinter::sample_hit() const {
   std::vector<std::uint8_t> strata;
-  for_each_record(subject_.words, [&](const Record& record) {
-    strata.insert(strata.end(), record.place_count(), record.stratum());
+  for_each_range(subject_.words, [&](const HitRange& range) {
+    strata.insert(strata.end(), range.place_count(), range.stratum());
   });
-  const std::uint32_t draw =
-      search::Random(random_seed_of(subject_.mates[0], plan_.seed_salt)).draw();
+  const std::uint32_t draw = Random(random_seed_of(subject_.mates[0], plan_.seed_salt)).draw();
   if (!subject_.paired) {
     const auto other = std::ranges::find_if(strata, [&](auto s) { return s != strata.front(); });
     return draw % static_cast<std::uint64_t>(other - strata.begin());
@@ -167,41 +156,29 @@ std::uint64_t BatchPrinter::sample_hit() const {
   return candidates[draw % candidates.size()];
 }
 
-Alignment BatchPrinter::describe(const Record& record, unsigned side) {
+Alignment BatchPrinter::describe(const HitRange& range, unsigned side) {
   Mismatch* const mismatches = mismatches_[side].data();
   std::size_t count = 0;
-  for (const std::uint32_t edit : record.edits()) {
-    mismatches[count++] = {static_cast<std::uint16_t>(search::edit_where(edit)),
-                           "ACGT"[search::edit_letter(edit)]};
+  for (const std::uint32_t edit : range.edits()) {
+    mismatches[count++] = {static_cast<std::uint16_t>(edit_where(edit)), "ACGT"[edit_letter(edit)]};
   }
   if (count > 1) std::ranges::sort(mismatches, mismatches + count, {}, &Mismatch::read_offset);
   Alignment alignment;
-  alignment.reverse = record.has(RecordHeader::kReverse);
-  alignment.mate = record.has(RecordHeader::kSecondMate) ? 1 : 0;
-  alignment.stratum = record.stratum();
+  alignment.reverse = range.has(RecordHeader::kReverse);
+  alignment.mate = range.has(RecordHeader::kSecondMate) ? 1 : 0;
+  alignment.stratum = range.stratum();
   alignment.other_hits = subject_.ordinal.sampled ? plan_.hit_limit
                          : plan_.strata           ? subject_.hits - 1
-                                                  : record.range_size() - 1;
+                                                  : range.range_size() - 1;
   alignment.mismatches = {mismatches, count};
   return alignment;
 }
 
-void BatchPrinter::flush_if_full() {
-  if (piece_.size() >= kPieceBytes) flush(false);
-}
-
-void BatchPrinter::flush(bool ends_batch) {
-  output_.seal(piece_);
-  const Stopwatch blocked;
-  writer_.put(batch_number_, piece_, ends_batch);
-  seconds_blocked_ += blocked.seconds();
-}
-
 void BatchPrinter::refuse_index() const {
-  const IndexFiles& index = aligner_.index;
+  const IndexFiles& index = sample_.index.files();
   index.forward.sample_file.refuse(
       (index.mirror ? "or " + index.mirror->sample_file.path() + " " : std::string()) +
       "is damaged: it has no position for a match of read " + std::string(subject_.mates[0].name));
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -1,17 +1,17 @@
-#include "gpualign/align_command.hpp"
+#include "aligners/bowtie1/command.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <bit>
 #include <span>
 
-#include "cli/align_arguments.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
-#include "util/text.hpp"
+#include "aligners/bowtie1/arguments.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr int kMostSamMapq = 255;
@@ -33,10 +33,6 @@ Usage:
 
 OUTPUT defaults to standard output. A name ending in .bam gives BAM, and one
 ending in .gz compressed text. Options may stand anywhere.)";
-
-void refuse_if(bool conflict, const std::string& message) {
-  if (conflict) throw InputError(message);
-}
 
 int count_read_sources(const AlignArguments& arguments) {
   return !arguments.single_reads.empty() + !arguments.tabbed.empty() +
@@ -81,25 +77,9 @@ void place_positionals(std::span<const std::string> words, const CommandLine& li
                                slip.empty() ? "join several read files with commas" : slip));
 }
 
-// What is wrong with the first --sam-RG field that is not TAG:VALUE; empty if none is.
-std::string read_group_fault(const std::vector<std::string>& given) {
-  for (std::string_view fields : given) {
-    do {
-      const std::string_view field = take_until(fields, '\t');
-      if (field.size() > 3 && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
-          std::isalnum(static_cast<unsigned char>(field[1])) != 0 && field[2] == ':')
-        continue;
-      return fmt::format(
-          "--sam-RG '{}' is not TAG:VALUE, as in SM:liver, so samtools would refuse the header",
-          excerpt(field));
-    } while (!fields.empty());
-  }
-  return "";
-}
-
 OutputFormat output_format(const AlignArguments& arguments) {
   const OutputOptions& output = arguments.options.output;
-  if (arguments.bam || output.path.ends_with(".bam")) return OutputFormat::kBam;
+  if (arguments.options.bam || output.path.ends_with(".bam")) return OutputFormat::kBam;
   return arguments.sam || output.standard_sam ? OutputFormat::kSam : OutputFormat::kNative;
 }
 
@@ -113,15 +93,10 @@ void check_conflicts(const AlignArguments& arguments) {
 
   refuse_if(options.index_prefix.empty(), "no index: name it with -x; --help shows examples");
   if (options.samples.sheet_path.empty()) {
-    refuse_if(!options.samples.out_dir.empty(), "--out-dir needs --samples");
-    refuse_if(options.samples.resume, "--resume needs --samples");
     refuse_if(sources == 0, "no reads: name them after the index, or with -U, or -1 and -2");
   } else {
-    refuse_if(options.samples.out_dir.empty(), "--samples needs --out-dir");
     refuse_if(sources > 0, "--samples excludes -U, -1, -2, --12 and --interleaved");
-    refuse_if(input.format == ReadFormat::kCommandLine, "--samples excludes -c");
   }
-
   refuse_if(sources > 1, "give only one of -U, -1 with -2, --12 and --interleaved");
   refuse_if(arguments.first_mates.size() != input.mates.size(),
             "-1 and -2 need equally many entries, not " +
@@ -144,16 +119,9 @@ void check_conflicts(const AlignArguments& arguments) {
               "--strata needs -a, -m, -M or a -k above 1");
   }
 
-  const bool bam = output_format(arguments) == OutputFormat::kBam;
-  if (bam || output.standard_sam) {
-    const std::string strict = bam ? "BAM" : "--standard-sam";
-    refuse_if(output.reference_ids, strict + " excludes --refidx");
-    refuse_if(output.mapq > kMostSamMapq, strict + " needs a --mapq of at most 255");
-    const std::string fault = read_group_fault(output.read_group);
-    refuse_if(!fault.empty(), fault);
-  }
-  refuse_if(bam && !(output.sam_header && output.sam_sequence_lines),
-            "BAM needs its header, so it excludes --sam-nohead and --sam-nosq");
+  refuse_if((output_format(arguments) == OutputFormat::kBam || output.standard_sam) &&
+                options.format.mapq > kMostSamMapq,
+            "BAM and --standard-sam need a --mapq of at most 255");
 }
 
 // Options that are valid, but will not do what their user probably thinks.
@@ -161,38 +129,19 @@ std::vector<std::string> find_warnings(const AlignOptions& options, const Comman
   const InputOptions& input = options.input;
   const OutputOptions& output = options.output;
   const bool native = output.format == OutputFormat::kNative;
-  std::vector<std::string> warnings;
-  if (options.quiet) return warnings;
-  if (!native && output.suppressed_columns != 0) {
+  if (options.quiet) return {};
+  std::vector<std::string> warnings = run_option_warnings(options);
+  if (!native && options.format.suppressed_columns != 0) {
     warnings.emplace_back("--suppress has no effect on SAM or BAM");
   }
   if (native && (output.path.ends_with(".sam") || output.path.ends_with(".sam.gz"))) {
     warnings.push_back(output.path + " gets Bowtie's own format; add -S for SAM");
-  }
-  if (output.path.ends_with(".cram")) {
-    warnings.push_back(output.path + " will not be CRAM; write BAM, and convert it with samtools");
   }
   if (const std::string slip = value_after_flag({&output.path, 1}, line); !slip.empty()) {
     warnings.push_back(slip + ": the output's");
   } else if (input.format == ReadFormat::kCommandLine && is_bases(output.path)) {
     warnings.push_back("the sequence " + output.path +
                        " was taken for the output's name; join several with commas");
-  }
-  if (!native && !output.read_group.empty()) {
-    const std::string fields = fmt::format("\t{}", fmt::join(output.read_group, "\t"));
-    if (const std::string fault = read_group_fault(output.read_group); !fault.empty()) {
-      warnings.push_back(fault);
-    } else if (fields.find("\\t") != std::string::npos) {
-      warnings.emplace_back("\\t does not part fields in --sam-RG; give the option once for each");
-    } else if (output.format == OutputFormat::kSam && !output.standard_sam &&
-               fields.find("\tID:") == std::string::npos) {
-      warnings.emplace_back("samtools refuses a read group without an ID; add --sam-RG ID:NAME");
-    }
-  }
-  if (!input.mates.empty() && input.mates == input.reads &&
-      input.format != ReadFormat::kCommandLine) {
-    warnings.emplace_back(
-        "-1 and -2 name the same file; if it holds both mates, use --interleaved");
   }
   if (input.format == ReadFormat::kWindows && (input.trim5 > 0 || input.trim3 > 0)) {
     warnings.emplace_back("-5 and -3 have no effect with -F");
@@ -213,6 +162,7 @@ AlignOptions settle(const AlignArguments& arguments) {
   if (!arguments.interleaved.empty()) options.input.format = ReadFormat::kInterleaved;
   if (arguments.report_all) options.search.report_limit = kUnlimited;
   options.output.format = output_format(arguments);
+  options.output.native_columns = kNativeColumns - std::popcount(options.format.suppressed_columns);
   return options;
 }
 
@@ -225,14 +175,16 @@ AlignCommand parse_align_command(int argc, const char* const* argv) {
   declare_align_options(line, arguments);
   const auto positionals = line.parse(argc, argv);
   if (!positionals) return {AlignCommand::Action::kDone, {}, {}};
-  if (arguments.list_devices) return {AlignCommand::Action::kListDevices, arguments.options, {}};
+  if (arguments.options.list_devices)
+    return {AlignCommand::Action::kListDevices, arguments.options, {}};
 
   // So that a job gives the same files, @PG and all, whether or not it was resumed.
   arguments.options.output.command_line = line.as_typed("--resume");
   place_positionals(*positionals, line, arguments);
   check_conflicts(arguments);
   const AlignOptions options = settle(arguments);
+  check_run_options(options);
   return {AlignCommand::Action::kAlign, options, find_warnings(options, line)};
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

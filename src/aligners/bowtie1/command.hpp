@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/options.hpp"
+#include "aligners/bowtie1/options.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
 struct AlignCommand {
   enum class Action : std::uint8_t {
@@ -23,4 +23,4 @@ struct AlignCommand {
 // Throws InputError for a bad option or a conflict between options. Opens no file.
 [[nodiscard]] AlignCommand parse_align_command(int argc, const char* const* argv);
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <atomic>
 
-#include "cpu/interleaved_search.hpp"
-#include "gpualign/backend.hpp"
-#include "gpualign/popcount_dispatch.hpp"
-#include "gpualign/read_packing.hpp"
-#include "gpualign/search/row_locator.hpp"
-#include "gpualign/system.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "aligners/bowtie1/interleaved_search.hpp"
+#include "aligners/bowtie1/read_packing.hpp"
+#include "base/popcount_dispatch.hpp"
+#include "base/system.hpp"
+#include "gpualign/aligners/bowtie1/row_locator.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
 // 12 takes 180 MB a direction; longer tables gain less than they cost in cache misses and memory.
@@ -18,28 +18,28 @@ constexpr std::size_t kResultWords = std::size_t{1} << 22;
 
 class FinishedJob final : public SearchJob {
  public:
-  explicit FinishedJob(cpu::JobOutput output) : output_(std::move(output)) {}
+  explicit FinishedJob(JobOutput output) : output_(std::move(output)) {}
 
   void wait() override {}
 
   void collect(SearchResults& results) override {
-    auto* reads = reinterpret_cast<search::ReadResult*>(
-        results.prepare(output_.reads.size(), output_.words.size()));
+    auto* reads =
+        reinterpret_cast<ReadResult*>(results.prepare(output_.reads.size(), output_.words.size()));
     std::ranges::copy(output_.words, reinterpret_cast<std::uint32_t*>(
                                          std::ranges::copy(output_.reads, reads).out));
   }
 
  private:
-  cpu::JobOutput output_;
+  JobOutput output_;
 };
 
 template <typename Row>
-void locate_rows(const search::IndexView& index, std::span<search::RowQuery> rows) {
-  std::array<search::RowLocator<Row>, 16> locators;
+void locate_rows(const IndexView& index, std::span<RowQuery> rows) {
+  std::array<RowLocator<Row>, 16> locators;
   auto next = rows.begin();
   for (bool busy = true; busy;) {
     busy = false;
-    for (search::RowLocator<Row>& locator : locators) {
+    for (RowLocator<Row>& locator : locators) {
       if (locator.busy()) locator.step(index);
       if (!locator.busy() && next != rows.end()) locator.start(index, *next++);
       if (locator.walker.moving()) locator.walker.prefetch(index);
@@ -61,16 +61,16 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] BackendLimits limits() const override { return {4 * threads_, kResultWords}; }
 
-  std::unique_ptr<SearchJob> submit(const search::SearchPlan& plan, ReadSpan reads,
+  std::unique_ptr<SearchJob> submit(const SearchPlan& plan, ReadSpan reads,
                                     std::size_t result_words) override {
-    const search::Context context{index_.view(), plan};
+    const Context context{index_.view(), plan};
     std::vector<std::uint32_t> packed(packed_words(reads));
     pack_reads(reads, context.plan.seed_salt, packed.data());
-    cpu::JobOutput output;
+    JobOutput output;
     output.reads.resize(reads.count);
     output.word_limit = std::max(result_words, kResultWords);
-    search::with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
-      cpu::InterleavedSearch<Engine> search(context, packed.data(), output);
+    with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
+      InterleavedSearch<Engine> search(context, packed.data(), output);
       with_fast_popcount([&] { search.run(); });
     });
     steps_ += output.steps;
@@ -78,8 +78,8 @@ class CpuBackend final : public Backend {
     return std::make_unique<FinishedJob>(std::move(output));
   }
 
-  void locate(std::span<search::RowQuery> rows) override {
-    search::with_row_type(index_.view().large, [&]<typename Row>(Row) {
+  void locate(std::span<RowQuery> rows) override {
+    with_row_type(index_.view().large, [&]<typename Row>(Row) {
       with_fast_popcount([&] { locate_rows<Row>(index_.view(), rows); });
     });
   }
@@ -110,4 +110,4 @@ std::unique_ptr<Backend> make_cpu_backend(const BackendSetup& setup) {
   return std::make_unique<CpuBackend>(setup);
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -3,17 +3,16 @@
 #include <span>
 #include <vector>
 
-#include "gpualign/backend.hpp"
-#include "pipeline/record.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "aligners/bowtie1/hit_range.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
 // The text offsets of all rows that some reads' searches deferred, in order. They are located a
 // block at a time, so memory stays fixed however many there are.
 class DeferredRows {
  public:
-  DeferredRows(Backend& backend, const SearchResults& results,
-               std::span<const search::ReadResult> reads)
+  DeferredRows(Backend& backend, const SearchResults& results, std::span<const ReadResult> reads)
       : backend_(backend), results_(results), reads_(reads) {}
 
   // There must be one.
@@ -27,11 +26,11 @@ class DeferredRows {
 
   Backend& backend_;
   const SearchResults& results_;
-  std::span<const search::ReadResult> reads_;  // not yet begun
-  std::span<const std::uint32_t> words_;       // what is left of the current read
-  std::uint64_t rows_done_ = 0;                // of the record that starts `words_`
-  std::vector<search::RowQuery> block_;
+  std::span<const ReadResult> reads_;     // not yet begun
+  std::span<const std::uint32_t> words_;  // what is left of the current read
+  std::uint64_t rows_done_ = 0;           // of the record that starts `words_`
+  std::vector<RowQuery> block_;
   std::size_t taken_ = 0;
 };
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -1,13 +1,13 @@
-#include "pipeline/diagnosis.hpp"
+#include "aligners/bowtie1/diagnosis.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "pipeline/record.hpp"
+#include "aligners/bowtie1/hit_range.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr double kLeastUnaligned = 0.2;  // of the run's reads
@@ -30,7 +30,7 @@ constexpr Adapter kAdapters[] = {{"AGATCGGAAGAG", "Illumina's TruSeq adapter"},
                                  {"AAGTCGGAGGCC", "MGI's adapter"}};
 
 // Where a read would lie, going by the one exact match of one of its ends.
-struct Place {
+struct Locus {
   std::uint32_t reference;
   bool reverse;
   std::int64_t start;
@@ -38,7 +38,7 @@ struct Place {
 };
 
 // For each read, the places of its first mate's 5' end and of its second's, or else of its 3' end.
-using Probes = std::array<std::optional<Place>, 2>;
+using Probes = std::array<std::optional<Locus>, 2>;
 using Mates = std::array<std::string, 2>;
 
 std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
@@ -55,7 +55,7 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
   exact.seeded = false;
   exact.mismatches = 0;
   exact.hit_limit = 1;
-  const search::SearchPlan plan = search::make_plan(exact, input);
+  const SearchPlan plan = make_plan(exact, input);
 
   std::vector<Probes> probes(sample.size());
   ReadSource source(input, Diagnosis::kSampledReads, 1);
@@ -66,13 +66,13 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
     job->wait();
     job->collect(results);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const search::ReadResult& result = results.reads()[i];
+      const ReadResult& result = results.reads()[i];
       if (result.hits != 1 || result.flags != 0) continue;
-      const Record hit(results.words_of(result).data());
+      const HitRange hit(results.words_of(result).data());
       const std::size_t read = (batch.first_number() + i) / 2,
                         mate = (batch.first_number() + i) % 2;
       const auto length = static_cast<std::int64_t>(sample[read][mate].size());
-      const bool reverse = hit.has(search::RecordHeader::kReverse);
+      const bool reverse = hit.has(RecordHeader::kReverse);
       const std::int64_t start = hit.position(0) + (reverse ? kProbeBases - length : 0);
       probes[read][mate] = {hit.reference(0), reverse, start, start + length};
     }
@@ -80,14 +80,14 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
   return probes;
 }
 
-std::string pair_cause(const Place& first, const Place& second, const SearchOptions& search,
+std::string pair_cause(const Locus& first, const Locus& second, const SearchOptions& search,
                        const InputOptions& input) {
   const std::int64_t span = std::max(first.end, second.end) - std::min(first.start, second.start);
   if (first.reference != second.reference || span > kLongestFragment) {
     return "have mates that lie far apart; are the two files out of step, or of different samples?";
   }
-  const Place& forward = first.reverse ? second : first;
-  const Place& reverse = first.reverse ? first : second;
+  const Locus& forward = first.reverse ? second : first;
+  const Locus& reverse = first.reverse ? first : second;
   const bool overlap = forward.start < reverse.end && reverse.start < forward.end;
   if (first.reverse == second.reverse) {
     if (search.orientation != MateOrientation::kForwardForward)
@@ -157,9 +157,8 @@ std::optional<std::string> Diagnosis::explain(const ReadCounts& counts,
       return fmt::format(
           "are longer than the longest reference, of {} bases; trim them with -5 and -3", longest);
     }
-    if (mates[1].empty()) return single_cause(ends, options_.search);
-    return ends[0] && ends[1] ? pair_cause(*ends[0], *ends[1], options_.search, options_.input)
-                              : "";
+    if (mates[1].empty()) return single_cause(ends, search_);
+    return ends[0] && ends[1] ? pair_cause(*ends[0], *ends[1], search_, input_) : "";
   };
   std::map<std::string, std::size_t> causes;
   for (std::size_t i = 0; i < sample.size(); ++i) ++causes[cause_of(sample[i], probes[i])];
@@ -171,8 +170,8 @@ std::optional<std::string> Diagnosis::explain(const ReadCounts& counts,
     return std::nullopt;
   return fmt::format("{}% of the {} did not align, and in a sample {}% of those {}",
                      100 * counts.unaligned / counts.reads,
-                     options_.input.may_hold_pairs() ? "pairs" : "reads",
-                     100 * count / sample.size(), cause);
+                     input_.may_hold_pairs() ? "pairs" : "reads", 100 * count / sample.size(),
+                     cause);
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -9,20 +9,22 @@
 #include <span>
 #include <string>
 
-#include "gpualign/backend.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "aligners/bowtie1/summary.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
 class Diagnosis {
  public:
   // The sample is the unaligned among the first so many reads or pairs, whatever the batches.
   static constexpr std::uint64_t kSampledReads = 2048;
 
-  explicit Diagnosis(const AlignOptions& options) : options_(options) {}
+  Diagnosis(const SearchOptions& search, const InputOptions& input)
+      : search_(search), input_(input) {}
 
   // Thread-safe.
   void note_unaligned(const ReadBatch& batch, std::size_t read) {
-    const std::uint64_t taken = batch.first_number() + read - options_.input.skip;
+    const std::uint64_t taken = batch.first_number() + read - input_.skip;
     if (taken < kSampledReads) keep(taken, batch, read);
   }
 
@@ -34,9 +36,10 @@ class Diagnosis {
  private:
   void keep(std::uint64_t taken, const ReadBatch& batch, std::size_t read);
 
-  const AlignOptions& options_;
+  const SearchOptions& search_;
+  const InputOptions& input_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::array<std::string, 2>> sample_;  // the bases of each mate
 };
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

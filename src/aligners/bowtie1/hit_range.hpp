@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <span>
 
-#include "gpualign/search/result_format.hpp"
+#include "gpualign/aligners/bowtie1/result_format.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 
 // Reads one record of a search result (search/result_format.hpp).
-class Record {
+class HitRange {
  public:
-  explicit Record(const std::uint32_t* words) : words_(words) {}
+  explicit HitRange(const std::uint32_t* words) : words_(words) {}
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (words_[0] & flag) != 0; }
   [[nodiscard]] std::uint8_t stratum() const { return words_[0] >> Header::kStratumShift & 3; }
@@ -38,7 +38,7 @@ class Record {
   }
 
  private:
-  using Header = search::RecordHeader;
+  using Header = RecordHeader;
 
   [[nodiscard]] const std::uint32_t* tail() const { return edits().data() + edits().size(); }
   [[nodiscard]] std::uint64_t wide(unsigned index) const {
@@ -49,12 +49,12 @@ class Record {
 };
 
 template <typename Take>
-void for_each_record(std::span<const std::uint32_t> words, const Take& take) {
+void for_each_range(std::span<const std::uint32_t> words, const Take& take) {
   for (const std::uint32_t* at = words.data(); at != words.data() + words.size();) {
-    const Record record(at);
-    take(record);
-    at = record.end();
+    const HitRange range(at);
+    take(range);
+    at = range.end();
   }
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

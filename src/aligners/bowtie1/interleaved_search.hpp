@@ -5,14 +5,14 @@
 #include <array>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/search/engines.hpp"
+#include "base/byte_buffer.hpp"
+#include "base/error.hpp"
+#include "gpualign/aligners/bowtie1/engines.hpp"
 
-namespace gpualign::cpu {
+namespace gpualign::bowtie1 {
 
 struct JobOutput {
-  std::vector<search::ReadResult> reads;
+  std::vector<ReadResult> reads;
   std::vector<std::uint32_t> words;
   std::size_t word_limit = 0;
   std::uint64_t steps = 0;
@@ -22,7 +22,7 @@ struct JobOutput {
 template <typename Engine>
 class InterleavedSearch {
  public:
-  InterleavedSearch(const search::Context& context, const std::uint32_t* packed, JobOutput& output,
+  InterleavedSearch(const Context& context, const std::uint32_t* packed, JobOutput& output,
                     std::uint32_t first_arena_bytes = kFirstArenaBytes)
       : context_(context),
         packed_(packed),
@@ -71,8 +71,8 @@ class InterleavedSearch {
       deliver(seat);
       return take_next_read(seat);
     }
-    const std::uint64_t bytes = search::Arena::next_size(seat.arena.size());
-    if (bytes == seat.arena.size()) throw MemoryError(search::Arena::kExhausted);
+    const std::uint64_t bytes = Arena::next_size(seat.arena.size());
+    if (bytes == seat.arena.size()) throw MemoryError(Arena::kExhausted);
     if (seat.arena.size() == first_arena_bytes_) ++output_.reruns;
     start(seat, bytes);
     return true;
@@ -90,15 +90,15 @@ class InterleavedSearch {
       seat.arena = {};
       seat.arena.resize(arena_bytes);
     }
-    seat.engine.start(context_, search::PackedRead(packed_ + packed_[seat.read]),
-                      search::Arena(seat.arena.data(), static_cast<std::uint32_t>(arena_bytes)));
+    seat.engine.start(context_, PackedRead(packed_ + packed_[seat.read]),
+                      Arena(seat.arena.data(), static_cast<std::uint32_t>(arena_bytes)));
   }
 
   void deliver(const Seat& seat) {
-    search::ReadResult result = seat.engine.work.result(context_.plan);
+    ReadResult result = seat.engine.work.result(context_.plan);
     result.first_word = static_cast<std::uint32_t>(output_.words.size());
     if (output_.words.size() + result.words > output_.word_limit) {
-      result.flags |= search::ReadResult::kNoRoom;
+      result.flags |= ReadResult::kNoRoom;
     } else {
       for (std::uint32_t i = 0; i < result.words; ++i) {
         output_.words.push_back(seat.engine.work.arena.result_word(i));
@@ -107,7 +107,7 @@ class InterleavedSearch {
     output_.reads[seat.read] = result;
   }
 
-  const search::Context& context_;
+  const Context& context_;
   const std::uint32_t* packed_;
   JobOutput& output_;
   std::uint32_t first_arena_bytes_;
@@ -115,4 +115,4 @@ class InterleavedSearch {
   std::size_t next_read_ = 0;
 };
 
-}  // namespace gpualign::cpu
+}  // namespace gpualign::bowtie1

@@ -1,9 +1,11 @@
 // Bowtie's own format: eight columns for each alignment.
-#include "output/formatter.hpp"
-#include "output/text.hpp"
+#include "aligners/bowtie1/formatter.hpp"
+#include "records/text.hpp"
 
-namespace gpualign::output {
+namespace gpualign::bowtie1 {
 namespace {
+
+using namespace records;
 
 enum Column : unsigned {
   kName,
@@ -16,7 +18,7 @@ enum Column : unsigned {
   kMismatches
 };
 
-constexpr std::size_t kFixedBytes = 64;        // tabs, the strand and two numbers
+constexpr std::size_t kFixedLineBytes = 64;    // tabs, the strand and two numbers
 constexpr std::size_t kBytesPerMismatch = 10;  // "1023:A>C,"
 
 char* put_mismatches(char* out, PlacedRead hit) {
@@ -35,22 +37,18 @@ char* put_mismatches(char* out, PlacedRead hit) {
 
 class NativeFormatter final : public Formatter {
  public:
-  NativeFormatter(const OutputOptions& options, std::span<const Reference> references)
-      : references_(options.reference_ids ? ReferenceNames::numbers(references.size())
-                                          : ReferenceNames::of(references, options)),
+  NativeFormatter(const FormatOptions& options, const Outputs& outputs)
+      : Formatter(outputs),
         offset_base_(static_cast<std::uint32_t>(options.offset_base)),
         suppressed_(options.suppressed_columns) {}
 
-  void add_header(RecordSink sink, std::span<const Reference> /*references*/) const override {
-    sink.notes |= references_.notes();
-  }
-
-  void add_single(RecordSink sink, PlacedRead hit, const HitOrdinal& /*ordinal*/) const override {
+  void add_single(OutputPiece& piece, PlacedRead hit,
+                  const HitOrdinal& /*ordinal*/) const override {
     const auto& [read, alignment] = hit;
-    const std::string_view reference = references_[alignment.reference];
+    const std::string_view reference = outputs_.reference_name(alignment.reference);
     char* const start =
-        sink.bytes.room(read.name.size() + reference.size() + 2 * read.bases.size() +
-                        kBytesPerMismatch * alignment.mismatches.size() + kFixedBytes);
+        piece.text().room(read.name.size() + reference.size() + 2 * read.bases.size() +
+                          kBytesPerMismatch * alignment.mismatches.size() + kFixedLineBytes);
     char* out = start;
     const auto shown = [this](Column column) { return (suppressed_ >> column & 1) == 0; };
     const auto end_column = [&out](char* end) { out = put_literal(end, "\t"); };
@@ -64,29 +62,28 @@ class NativeFormatter final : public Formatter {
     if (shown(kOtherHits)) end_column(put_number(out, alignment.other_hits));
     if (shown(kMismatches)) end_column(put_mismatches(out, hit));
     if (out != start) --out;
-    sink.bytes.end_at(put_literal(out, "\n"));
+    piece.text().end_at(put_literal(out, "\n"));
   }
 
-  void add_pair(RecordSink sink, PlacedRead upstream, PlacedRead downstream,
+  void add_pair(OutputPiece& piece, PlacedRead upstream, PlacedRead downstream,
                 const HitOrdinal& ordinal) const override {
-    add_single(sink, upstream, ordinal);
-    add_single(sink, downstream, ordinal);
+    add_single(piece, upstream, ordinal);
+    add_single(piece, downstream, ordinal);
   }
 
-  void add_unplaced(RecordSink /*sink*/, const ReadView& /*read*/, const ReadView* /*mate2*/,
+  void add_unplaced(OutputPiece& /*piece*/, const ReadView& /*read*/, const ReadView* /*mate2*/,
                     bool /*suppressed*/) const override {}
 
  private:
-  ReferenceNames references_;
   std::uint32_t offset_base_;
   std::uint32_t suppressed_;
 };
 
 }  // namespace
 
-std::unique_ptr<Formatter> make_native_formatter(const OutputOptions& options,
-                                                 std::span<const Reference> references) {
-  return std::make_unique<NativeFormatter>(options, references);
+std::unique_ptr<Formatter> make_native_formatter(const AlignOptions& options,
+                                                 const Outputs& outputs) {
+  return std::make_unique<NativeFormatter>(options.format, outputs);
 }
 
-}  // namespace gpualign::output
+}  // namespace gpualign::bowtie1

@@ -1,11 +1,11 @@
 // Bowtie's search modes, as tables of passes. Their order decides which hit is printed first.
-#include "gpualign/search/plan.hpp"
-
 #include <algorithm>
 #include <array>
 #include <vector>
 
-namespace gpualign::search {
+#include "aligners/bowtie1/options.hpp"
+
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr u32 kDepthFirstBacktracks = 125;
@@ -199,4 +199,4 @@ SearchPlan make_plan(const SearchOptions& options, const InputOptions& input) {
   return plan;
 }
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,18 +1,13 @@
 // Works on eight bytes at a time; a ReadView may be read past its end.
-#include "gpualign/read_packing.hpp"
+#include "aligners/bowtie1/read_packing.hpp"
 
 #include <array>
 #include <cstring>
 
-#include "gpualign/search/packed_read.hpp"
+#include "gpualign/aligners/bowtie1/packed_read.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
-
-using search::PackedRead;
-using search::u16;
-using search::u32;
-using search::u64;
 
 constexpr u64 kOnes = 0x0101010101010101;
 constexpr u64 kHighBits = 0x80 * kOnes;
@@ -119,4 +114,4 @@ u32 random_seed_of(const ReadView& read, u32 seed_salt) {
   return PackedRead(words.data()).random_seed();
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -1,20 +1,16 @@
-// The lines that end a run on standard error.
+#include "aligners/bowtie1/summary.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
-#include <cstdio>
 
-#include "gpualign/report.hpp"
-#include "util/text.hpp"
-
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
-std::string share_line(const std::string& label, std::uint64_t count, std::uint64_t reads) {
+std::string share_line(const char* label, std::uint64_t count, std::uint64_t reads) {
   const double percent =
       reads == 0 ? 0 : 100.0 * static_cast<double>(count) / static_cast<double>(reads);
-  std::array<char, 32> share{};
-  std::snprintf(share.data(), share.size(), " (%.2f%%)\n", percent);
-  return "# reads " + label + ": " + std::to_string(count) + share.data();
+  return fmt::format("# reads {}: {} ({:.2f}%)\n", label, count, percent);
 }
 
 std::string reported_line(const ReadCounts& counts) {
@@ -33,10 +29,7 @@ std::string count_of_reads(std::uint64_t count) {
 
 std::string time_line(const std::string& label, double seconds) {
   const auto whole = static_cast<unsigned>(std::max(seconds, 0.0));
-  std::array<char, 32> clock{};
-  std::snprintf(clock.data(), clock.size(), ": %02u:%02u:%02u\n", whole / 3600, whole / 60 % 60,
-                whole % 60);
-  return label + clock.data();
+  return fmt::format("{}: {:02}:{:02}:{:02}\n", label, whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 const char* search_label(const SearchOptions& search) {
@@ -48,8 +41,7 @@ const char* search_label(const SearchOptions& search) {
 
 }  // namespace
 
-std::string summary_text(const RunResult& result, const SearchOptions& search) {
-  const ReadCounts& counts = result.counts;
+std::string summary_text(const ReadCounts& counts, const SearchOptions& search) {
   std::string text = "# reads processed: " + std::to_string(counts.reads) + "\n";
   text += share_line("with at least one alignment", counts.reads - counts.unaligned, counts.reads);
   text += share_line("that failed to align", counts.unaligned, counts.reads);
@@ -61,26 +53,26 @@ std::string summary_text(const RunResult& result, const SearchOptions& search) {
   return text + reported_line(counts);
 }
 
-std::string warning_line(std::string_view sentence) {
-  // The sentence may quote a name, which must neither end the line nor steer the terminal.
-  return "# warning: " + without_control_bytes(std::string(sentence)) + "\n";
+void read_summary_line(const std::string& line, SummaryFigures& figures) {
+  if (line.starts_with("# reads processed: ")) {
+    figures.reads = std::strtoull(&line[line.rfind(' ')], nullptr, 10);
+  } else if (line.starts_with("# reads with at least one alignment: ")) {
+    figures.percent_aligned = line.substr(line.rfind('(') + 1);
+    std::erase(figures.percent_aligned, ')');
+  }
 }
 
-std::string warnings_text(const RunResult& result, const AlignOptions& options) {
-  std::string text;
-  for (const std::string& alert : result.alerts) text += warning_line(alert);
-  if (options.quiet) return text;
-  const ReadCounts& counts = result.counts;
-  for (const std::string& warning : result.warnings) text += warning_line(warning);
+std::vector<std::string> count_warnings(const ReadCounts& counts, const SearchOptions& search) {
+  std::vector<std::string> warnings;
   if (counts.too_short > 0) {
-    text += warning_line("too short for this search, and so unaligned: " +
-                         count_of_reads(counts.too_short));
+    warnings.push_back("too short for this search, and so unaligned: " +
+                       count_of_reads(counts.too_short));
   }
-  if (counts.cut_short > 0 && options.search.report_limit == kUnlimited) {
-    text += warning_line("--maxbts ended the search early for " + count_of_reads(counts.cut_short) +
-                         ", so -a may have missed alignments; -y finds them all");
+  if (counts.cut_short > 0 && search.report_limit == kUnlimited) {
+    warnings.push_back("--maxbts ended the search early for " + count_of_reads(counts.cut_short) +
+                       ", so -a may have missed alignments; -y finds them all");
   }
-  return text;
+  return warnings;
 }
 
 std::string times_before_summary(const RunStats& stats, const AlignOptions& options) {
@@ -100,4 +92,4 @@ std::string times_after_summary(const RunStats& stats) {
          time_line("Overall time", stats.total_seconds);
 }
 
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

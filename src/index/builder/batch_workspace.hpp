@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "build/sort_steps.hpp"
+#include "index/builder/sort_steps.hpp"
 
 namespace gpualign::build {
 

@@ -1,8 +1,8 @@
-#include "build/build_options.hpp"
+#include "index/builder/build_options.hpp"
 
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
 
 namespace gpualign::build {
 namespace {
@@ -57,7 +57,7 @@ std::optional<BuildOptions> parse_build_options(int argc, const char* const* arg
   describe_bowtie_options(line, options);
   line.own_options_follow();
   line.group("Device and statistics");
-  line.device_options(options.device);
+  declare_device_options(line, options.device);
   line.text("--stats", "FILE", options.stats_path, "write times and peak memory as JSON");
 
   const auto arguments = line.parse(argc, argv);

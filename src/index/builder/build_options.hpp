@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/options.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign::build {
 

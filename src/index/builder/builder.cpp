@@ -1,4 +1,4 @@
-#include "build/builder.hpp"
+#include "index/builder/builder.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,17 +7,17 @@
 #include <system_error>
 #include <utility>
 
-#include "build/index_writer.hpp"
-#include "fasta/parser.hpp"
-#include "gpualign/byte_source.hpp"
-#include "gpualign/devices.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/index_files.hpp"
-#include "gpualign/output_file.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "cuda/runtime/devices.hpp"
+#include "index/builder/index_writer.hpp"
+#include "index/fasta/parser.hpp"
 #include "index/file_parts.hpp"
-#include "output/file_roles.hpp"
-#include "util/text.hpp"
+#include "index/index_files.hpp"
+#include "io/byte_source.hpp"
+#include "io/file_roles.hpp"
+#include "io/output_file.hpp"
 
 namespace gpualign::build {
 namespace {

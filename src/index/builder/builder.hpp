@@ -7,10 +7,9 @@
 #include <memory>
 #include <string>
 
-#include "build/build_options.hpp"
-#include "build/console.hpp"
-#include "build/transform.hpp"
-#include "gpualign/stats.hpp"
+#include "index/builder/build_options.hpp"
+#include "index/builder/console.hpp"
+#include "index/builder/transform.hpp"
 
 namespace gpualign::build {
 

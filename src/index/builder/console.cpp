@@ -1,4 +1,4 @@
-#include "build/console.hpp"
+#include "index/builder/console.hpp"
 
 #include <unistd.h>
 

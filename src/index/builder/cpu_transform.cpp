@@ -6,8 +6,8 @@
 #include <limits>
 #include <new>
 
-#include "build/transform.hpp"
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
+#include "index/builder/transform.hpp"
 
 namespace gpualign::build {
 namespace {

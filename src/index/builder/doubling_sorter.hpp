@@ -12,11 +12,11 @@
 #include <string>
 #include <vector>
 
-#include "build/batch_workspace.hpp"
-#include "build/sort_steps.hpp"
-#include "build/transform.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "index/builder/batch_workspace.hpp"
+#include "index/builder/sort_steps.hpp"
+#include "index/builder/transform.hpp"
 
 namespace gpualign::build {
 

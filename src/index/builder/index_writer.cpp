@@ -1,4 +1,4 @@
-#include "build/index_writer.hpp"
+#include "index/builder/index_writer.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/index_format.hpp"
-#include "gpualign/popcount_dispatch.hpp"
-#include "gpualign/system.hpp"
+#include "base/popcount_dispatch.hpp"
+#include "base/system.hpp"
+#include "gpualign/index/format.hpp"
 #include "index/file_parts.hpp"
 
 namespace gpualign::build {

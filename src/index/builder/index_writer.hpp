@@ -1,9 +1,9 @@
 // Writes the files of a Bowtie index. docs/index-format.md describes every field.
 #pragma once
 
-#include "build/transform.hpp"
-#include "fasta/reference.hpp"
-#include "gpualign/output_file.hpp"
+#include "index/builder/transform.hpp"
+#include "index/fasta/reference.hpp"
+#include "io/output_file.hpp"
 
 namespace gpualign::build {
 

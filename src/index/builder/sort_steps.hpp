@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "build/transform.hpp"
-#include "gpualign/search/bits.hpp"
+#include "gpualign/bits.hpp"
+#include "index/builder/transform.hpp"
 
 namespace gpualign::build {
 
@@ -95,7 +95,7 @@ struct CountMembers {
   std::uint32_t* counts;
 
   GPUALIGN_HD void operator()(std::uint64_t index) const {
-    counts[index] = search::popcount(filter.slots(index));
+    counts[index] = popcount(filter.slots(index));
   }
 };
 
@@ -114,7 +114,7 @@ struct GatherMembers {
     std::uint32_t slots = filter.slots(word);
     for (std::uint32_t skipped = earlier; skipped < member; ++skipped) slots &= slots - 1;
     const std::uint64_t offset =
-        (filter.first_word + word) * kWordBases + search::floor_log2(slots & -slots);
+        (filter.first_word + word) * kWordBases + floor_log2(slots & -slots);
     members.keys[member] = suffix_key(filter.text, offset);
     members.offsets[member] = static_cast<Row>(offset);
   }

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "build/builder.hpp"
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
+#include "index/builder/builder.hpp"
 
 namespace gpualign::build {
 

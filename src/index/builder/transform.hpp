@@ -6,11 +6,10 @@
 #include <memory>
 #include <vector>
 
-#include "fasta/packed_text.hpp"
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
+#include "cuda/runtime/devices.hpp"
 #include "gpualign/host_device.hpp"
-#include "gpualign/options.hpp"
-#include "gpualign/stats.hpp"
+#include "index/fasta/packed_text.hpp"
 
 namespace gpualign::build {
 

@@ -1,12 +1,12 @@
-#include "fasta/assembler.hpp"
+#include "index/fasta/assembler.hpp"
 
 #include <algorithm>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
 
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::fasta {
 namespace {

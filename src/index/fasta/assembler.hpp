@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "fasta/reference.hpp"
-#include "fasta/scanner.hpp"
+#include "index/fasta/reference.hpp"
+#include "index/fasta/scanner.hpp"
 
 namespace gpualign::fasta {
 

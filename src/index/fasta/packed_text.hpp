@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <cstring>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/search/bits.hpp"
+#include "base/byte_buffer.hpp"
+#include "gpualign/bits.hpp"
 
 namespace gpualign::fasta {
 
@@ -31,8 +31,8 @@ GPUALIGN_HD std::uint64_t word_at(const std::uint64_t* words, std::uint64_t offs
 }
 
 GPUALIGN_HD std::uint64_t reverse_bases(std::uint64_t word) {
-  return std::uint64_t{search::reverse_letters(static_cast<std::uint32_t>(word))} << 32 |
-         search::reverse_letters(static_cast<std::uint32_t>(word >> 32));
+  return std::uint64_t{reverse_letters(static_cast<std::uint32_t>(word))} << 32 |
+         reverse_letters(static_cast<std::uint32_t>(word >> 32));
 }
 
 class PackedText {

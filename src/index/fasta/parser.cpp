@@ -1,12 +1,12 @@
-#include "fasta/parser.hpp"
+#include "index/fasta/parser.hpp"
 
 #include <algorithm>
 #include <future>
 #include <utility>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/system.hpp"
-#include "util/text.hpp"
+#include "base/byte_buffer.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::fasta {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fasta/assembler.hpp"
-#include "gpualign/byte_source.hpp"
+#include "index/fasta/assembler.hpp"
+#include "io/byte_source.hpp"
 
 namespace gpualign::fasta {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fasta/packed_text.hpp"
+#include "index/fasta/packed_text.hpp"
 #include "index/file_parts.hpp"
 
 namespace gpualign::fasta {

@@ -1,10 +1,10 @@
-#include "fasta/scanner.hpp"
+#include "index/fasta/scanner.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::fasta {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fasta/packed_text.hpp"
+#include "index/fasta/packed_text.hpp"
 
 namespace gpualign::fasta {
 

@@ -1,4 +1,4 @@
-#include "inflate/bit_reader.hpp"
+#include "io/inflate/bit_reader.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "inflate/block_decoder.hpp"
+#include "io/inflate/block_decoder.hpp"
 
 #include <algorithm>
 #include <cstring>

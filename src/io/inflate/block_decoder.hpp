@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "inflate/bit_reader.hpp"
-#include "inflate/block_header.hpp"
-#include "inflate/step_table.hpp"
+#include "io/inflate/bit_reader.hpp"
+#include "io/inflate/block_header.hpp"
+#include "io/inflate/step_table.hpp"
 
 namespace gpualign::inflate {
 

@@ -1,4 +1,4 @@
-#include "inflate/block_header.hpp"
+#include "io/inflate/block_header.hpp"
 
 #include <algorithm>
 #include <array>

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "inflate/bit_reader.hpp"
-#include "inflate/huffman_code.hpp"
+#include "io/inflate/bit_reader.hpp"
+#include "io/inflate/huffman_code.hpp"
 
 namespace gpualign::inflate {
 

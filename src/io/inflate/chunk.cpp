@@ -1,4 +1,4 @@
-#include "inflate/chunk.hpp"
+#include "io/inflate/chunk.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
-#include "inflate/block_decoder.hpp"
-#include "inflate/gzip_header.hpp"
+#include "base/byte_buffer.hpp"
+#include "io/inflate/block_decoder.hpp"
+#include "io/inflate/gzip_header.hpp"
 
 namespace gpualign::inflate {
 

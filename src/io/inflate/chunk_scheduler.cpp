@@ -1,10 +1,10 @@
-#include "inflate/chunk_scheduler.hpp"
+#include "io/inflate/chunk_scheduler.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <utility>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 
 namespace gpualign::inflate {
 namespace {

@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "inflate/chunk.hpp"
-#include "inflate/parallel_inflater.hpp"
+#include "io/inflate/chunk.hpp"
+#include "io/inflate/parallel_inflater.hpp"
 
 namespace gpualign::inflate {
 

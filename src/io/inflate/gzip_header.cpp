@@ -1,4 +1,4 @@
-#include "inflate/gzip_header.hpp"
+#include "io/inflate/gzip_header.hpp"
 
 #include <isa-l/crc.h>
 

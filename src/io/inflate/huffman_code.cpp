@@ -1,4 +1,4 @@
-#include "inflate/huffman_code.hpp"
+#include "io/inflate/huffman_code.hpp"
 
 #include <algorithm>
 

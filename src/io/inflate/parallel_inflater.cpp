@@ -1,11 +1,11 @@
-#include "inflate/parallel_inflater.hpp"
+#include "io/inflate/parallel_inflater.hpp"
 
 #include <zlib.h>
 
 #include <utility>
 
-#include "inflate/chunk.hpp"
-#include "inflate/chunk_scheduler.hpp"
+#include "io/inflate/chunk.hpp"
+#include "io/inflate/chunk_scheduler.hpp"
 
 namespace gpualign::inflate {
 

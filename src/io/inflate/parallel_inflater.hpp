@@ -23,8 +23,8 @@
 #include <span>
 #include <stdexcept>
 
-#include "inflate/bit_reader.hpp"
-#include "inflate/serial_inflater.hpp"
+#include "io/inflate/bit_reader.hpp"
+#include "io/inflate/serial_inflater.hpp"
 
 namespace gpualign::inflate {
 

@@ -1,4 +1,4 @@
-#include "inflate/serial_inflater.hpp"
+#include "io/inflate/serial_inflater.hpp"
 
 #include <isa-l/igzip_lib.h>
 

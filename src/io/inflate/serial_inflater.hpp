@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "inflate/gzip_header.hpp"
+#include "io/inflate/gzip_header.hpp"
 
 struct inflate_state;
 

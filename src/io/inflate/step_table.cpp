@@ -1,4 +1,4 @@
-#include "inflate/step_table.hpp"
+#include "io/inflate/step_table.hpp"
 
 #include <algorithm>
 #include <bit>

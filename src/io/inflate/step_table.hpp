@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "inflate/block_header.hpp"
+#include "io/inflate/block_header.hpp"
 
 namespace gpualign::inflate {
 

@@ -1,6 +1,6 @@
-#include "samples/layout.hpp"
+#include "pipeline/samples/layout.hpp"
 
-#include "gpualign/output.hpp"
+#include "records/paths.hpp"
 
 namespace gpualign::samples {
 
@@ -11,7 +11,8 @@ void Layout::create_folders() const {
 }
 
 std::vector<std::string> Layout::outputs(const Sample& sample) const {
-  std::vector<std::string> paths = side_file_paths(sample.options);
+  std::vector<std::string> paths =
+      records::side_file_paths(sample.options.input, sample.options.output);
   std::erase(paths, kDiscarded);
   paths.insert(paths.begin(), sample.options.output.path);
   paths.push_back(log(sample.name));

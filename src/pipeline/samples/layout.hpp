@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/samples.hpp"
+#include "pipeline/samples/samples.hpp"
 
 namespace gpualign::samples {
 

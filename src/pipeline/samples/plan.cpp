@@ -4,10 +4,11 @@
 #include <map>
 #include <string_view>
 
-#include "gpualign/samples.hpp"
-#include "output/sam_header.hpp"
-#include "samples/layout.hpp"
-#include "samples/sheet.hpp"
+#include "base/standard_streams.hpp"
+#include "pipeline/samples/layout.hpp"
+#include "pipeline/samples/samples.hpp"
+#include "pipeline/samples/sheet.hpp"
+#include "records/sam_header.hpp"
 
 namespace gpualign {
 namespace samples {
@@ -34,7 +35,7 @@ void name_read_group(Sample& sample) {
   std::vector<std::string>& fields = options.read_group;
   const bool has_id =
       options.standard_sam || (options.format == OutputFormat::kBam && !fields.empty());
-  if (!has_id || output::read_group_id(sample.options) == sample.name) return;
+  if (!has_id || records::read_group_id(sample.options.input, options) == sample.name) return;
   if (!gives_field(options, "ID")) fields.insert(fields.begin(), "ID:" + sample.name);
   if (options.standard_sam && !gives_field(options, "SM")) fields.push_back("SM:" + sample.name);
 }
@@ -49,9 +50,9 @@ void warn_of_shared_read_group(const OutputOptions& output) {
   }
 }
 
-Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry entry) {
+Sample make_sample(const RunOptions& shared, const Layout& layout, SheetEntry entry) {
   Sample sample{std::move(entry.name), shared};
-  AlignOptions& options = sample.options;
+  RunOptions& options = sample.options;
   if (options.input.format == ReadFormat::kWindows && !entry.mates.empty()) {
     throw InputError("-F makes single reads, but sample '" + sample.name + "' is paired");
   }
@@ -76,7 +77,7 @@ Sample make_sample(const AlignOptions& shared, const Layout& layout, SheetEntry 
 }
 
 // A single run's check sees one sample. This one looks across all of them.
-void check_samples_keep_apart(const AlignOptions& options, const Layout& layout,
+void check_samples_keep_apart(const RunOptions& options, const Layout& layout,
                               const std::vector<Sample>& samples) {
   std::map<fs::path, std::string> owners;
   const auto claim = [&](const std::string& path, const std::string& role, bool writes) {
@@ -106,7 +107,7 @@ void check_samples_keep_apart(const AlignOptions& options, const Layout& layout,
 }  // namespace
 }  // namespace samples
 
-std::vector<Sample> plan_samples(const AlignOptions& options) {
+std::vector<Sample> plan_samples(const RunOptions& options) {
   const samples::Layout layout(options.samples.out_dir);
   std::vector<Sample> planned;
   for (samples::SheetEntry& entry : samples::read_sheet(options.samples.sheet_path)) {

@@ -1,4 +1,4 @@
-#include "samples/record.hpp"
+#include "pipeline/samples/record.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -12,7 +12,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign {
 
@@ -48,6 +49,19 @@ std::string escaped(std::string_view text) {
     result += letter == '\n' ? 'n' : letter;
   }
   return result;
+}
+
+// Options may stand in any order, but for those of one name.
+std::vector<std::string_view> lines_in_order(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (bool last = false; !last;) {
+    last = text.find('\n') == std::string_view::npos;
+    lines.push_back(take_until(text, '\n'));
+  }
+  std::ranges::stable_sort(lines, {}, [](std::string_view line) {
+    return line.starts_with("option ") ? first_word(line.substr(line.find(' ') + 1)) : "";
+  });
+  return lines;
 }
 
 class Description {
@@ -89,7 +103,7 @@ class Description {
   std::string text_;
 };
 
-// The three functions below take their structure apart by position, so that a new field stops the
+// The two functions below take their structure apart by position, so that a new field stops the
 // build here until it is recorded or knowingly left out. Record a new one only where it differs
 // from its default, or no record of format 1 will match.
 
@@ -107,38 +121,10 @@ void describe(Description& out, const InputOptions& input) {
   out.option("upto", up_to);
 }
 
-void describe(Description& out, const SearchOptions& search) {
-  const auto& [seeded, mismatches, seed_length, max_penalty, round_qualities, max_backtracks,
-               try_hard, best, strata, forward_strand, reverse_strand, report_limit, hit_limit,
-               sample_over_limit, random_seed, min_insert, max_insert, orientation, allow_contain,
-               pair_tries] = search;
-  out.option("seeded", seeded);
-  out.option("mismatches", mismatches);
-  out.option("seedlen", seed_length);
-  out.option("maqerr", max_penalty);
-  out.option("round-qualities", round_qualities);
-  out.option("maxbts", max_backtracks ? std::to_string(*max_backtracks) : "default");
-  out.option("tryhard", try_hard);
-  out.option("best", best);
-  out.option("strata", strata);
-  out.option("forward-strand", forward_strand);
-  out.option("reverse-strand", reverse_strand);
-  out.option("report-limit", report_limit);
-  out.option("hit-limit", hit_limit);
-  out.option("sample-over-limit", sample_over_limit);
-  out.option("seed", random_seed);
-  out.option("minins", min_insert);
-  out.option("maxins", max_insert);
-  out.option("orientation", orientation);
-  out.option("allow-contain", allow_contain);
-  out.option("pairtries", pair_tries);
-}
-
 void describe(Description& out, const OutputOptions& output) {
   const auto& [path, format, compression_level, aligned_path, unaligned_path, over_limit_path,
-               reference_ids, full_reference_names, offset_base, suppressed_columns, sam_header,
-               sam_sequence_lines, sam_full_read_names, sam_unaligned, standard_sam, mapq,
-               read_group, command_line] = output;
+               reference_ids, full_reference_names, native_columns, sam_header, sam_sequence_lines,
+               sam_full_read_names, sam_unaligned, standard_sam, read_group, command_line] = output;
   out.option("output-format", format);
   out.option("compression-level", compression_level);
   out.option("al", fs::path(aligned_path).filename().native());
@@ -146,26 +132,24 @@ void describe(Description& out, const OutputOptions& output) {
   out.option("max", fs::path(over_limit_path).filename().native());
   out.option("refidx", reference_ids);
   out.option("fullref", full_reference_names);
-  out.option("offbase", offset_base);
-  out.option("suppress", suppressed_columns);
   out.option("sam-header", sam_header);
   out.option("sam-sequence-lines", sam_sequence_lines);
   out.option("sam-full-read-names", sam_full_read_names);
   out.option("sam-unaligned", sam_unaligned);
   out.option("standard-sam", standard_sam);
-  out.option("mapq", mapq);
   for (const std::string& field : read_group) out.option("sam-RG", field);
 }
 
 }  // namespace
 
-std::optional<std::string> describe_task(const AlignOptions& options,
-                                         const std::vector<FileStamp>& index, RecordFormat format) {
+std::optional<std::string> describe_task(const RunOptions& options, const SampleWork& work,
+                                         RecordFormat format) {
   Description description(format);
   describe(description, options.input);
-  describe(description, options.search);
+  for (const auto& [name, value] : work.settings) description.option(name, value);
   describe(description, options.output);
-  description.files("index", index);  // an index may lack the files that the search does not need
+  description.files("index",
+                    work.index);  // an index may lack the files that the search does not need
   if (description.files("reads", stamp_files(options.input.reads)) &&
       description.files("reads2", stamp_files(options.input.mates))) {
     return description.text();
@@ -188,7 +172,7 @@ bool record_holds(const std::string& path, const std::string& text) {
   std::string stored(text.size() + 1, '\0');
   file.read(stored.data(), static_cast<std::streamsize>(stored.size()));
   stored.resize(file.gcount());
-  return stored == text;
+  return lines_in_order(stored) == lines_in_order(text);
 }
 
 bool record_is_empty(const std::string& path) {

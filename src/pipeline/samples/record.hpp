@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/samples.hpp"
+#include "pipeline/samples/samples.hpp"
 
 namespace gpualign::samples {
 
@@ -18,8 +18,8 @@ enum class RecordFormat { k1, k2 };
 
 // The record's first part: all that decides the result. Nothing if an input is not a regular
 // file, since a pipe's content cannot be known again.
-[[nodiscard]] std::optional<std::string> describe_task(const AlignOptions& options,
-                                                       const std::vector<FileStamp>& index,
+[[nodiscard]] std::optional<std::string> describe_task(const RunOptions& options,
+                                                       const SampleWork& work,
                                                        RecordFormat format = RecordFormat::k2);
 
 // The record's second part.

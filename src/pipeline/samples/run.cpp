@@ -7,13 +7,13 @@
 #include <optional>
 #include <utility>
 
-#include "gpualign/output.hpp"
-#include "gpualign/output_file.hpp"
-#include "gpualign/report.hpp"
-#include "gpualign/samples.hpp"
-#include "gpualign/system.hpp"
-#include "samples/layout.hpp"
-#include "samples/record.hpp"
+#include "base/standard_streams.hpp"
+#include "base/system.hpp"
+#include "io/output_file.hpp"
+#include "pipeline/progress_bar.hpp"
+#include "pipeline/samples/layout.hpp"
+#include "pipeline/samples/record.hpp"
+#include "pipeline/samples/samples.hpp"
 
 namespace gpualign {
 namespace samples {
@@ -34,26 +34,11 @@ struct Job {
   const Sample* sample;
   Fate fate = Fate::kNotStarted;
   std::uint64_t reads = 0;  // so far
-  std::string percent_aligned = "-";
+  SummaryFigures figures = {};
   bool warned = false;
   double weight = 1;  // its part in the run's progress
   double share_done = 0;
 };
-
-// The log has the figures of samples that earlier runs finished, too.
-void read_log(const std::string& path, Job& job) {
-  std::ifstream log(path);
-  for (std::string line; std::getline(log, line);) {
-    std::array<char, 8> percent{};
-    if (line.starts_with("# reads processed: ")) {
-      job.reads = std::strtoull(&line[line.rfind(' ')], nullptr, 10);
-    } else if (std::sscanf(line.c_str(), "# reads with at least one alignment: %*s (%7[^)]",
-                           percent.data()) == 1) {
-      job.percent_aligned = percent.data();
-    }
-    job.warned |= line.starts_with("# warning: ");
-  }
-}
 
 std::string table(const std::vector<Job>& jobs) {
   const auto letters = [](const std::string& text) {  // of UTF-8
@@ -70,7 +55,8 @@ std::string table(const std::vector<Job>& jobs) {
   std::string text = line("sample", "reads", "aligned") + '\n';
   for (const Job& job : jobs) {
     const bool finished = job.fate == Fate::kAligned || job.fate == Fate::kSkipped;
-    text += line(job.sample->name, finished ? std::to_string(job.reads) : "-", job.percent_aligned);
+    text += line(job.sample->name, finished ? std::to_string(job.figures.reads) : "-",
+                 job.figures.percent_aligned);
     if (job.fate != Fate::kAligned)
       text.append("  ").append(kFateNames[static_cast<int>(job.fate)]);
     text += job.warned ? "  (its log has warnings)\n" : "\n";
@@ -80,14 +66,9 @@ std::string table(const std::vector<Job>& jobs) {
 
 class SampleRunner {
  public:
-  SampleRunner(const AlignOptions& options, const std::vector<FileStamp>& index,
-               const AlignSample& align)
-      : options_(options),
-        layout_(options.samples.out_dir),
-        index_(index),
-        align_(align),
-        bar_(!options.quiet) {
-    for (const FileStamp& file : index) index_files_.push_back(file.path);
+  SampleRunner(const RunOptions& options, const SampleWork& work)
+      : options_(options), layout_(options.samples.out_dir), work_(work), bar_(!options.quiet) {
+    for (const FileStamp& file : work.index) index_files_.push_back(file.path);
   }
 
   SamplesOutcome run(const std::vector<Sample>& samples) && {
@@ -100,11 +81,11 @@ class SampleRunner {
     weigh(pending);
 
     const unsigned threads = std::max(1U, options_.threads);
-    const auto lanes = static_cast<unsigned>(std::min<std::size_t>(
+    const auto at_once = static_cast<unsigned>(std::min<std::size_t>(
         pending.size(), std::clamp(threads / kThreadsPerSample, 1U, kMostSamplesAtOnce)));
     std::atomic<std::size_t> next = 0;
-    parallel_for(lanes, lanes, [&](std::size_t lane) {
-      const auto share = static_cast<unsigned>((threads + lane) / lanes);
+    parallel_for(at_once, at_once, [&](std::size_t slot) {
+      const auto share = static_cast<unsigned>((threads + slot) / at_once);
       for (std::size_t index = next++; index < pending.size() && !stopped_; index = next++) {
         attempt(*pending[index], share);
       }
@@ -115,15 +96,24 @@ class SampleRunner {
   }
 
  private:
+  // The log has the figures of samples that earlier runs finished, too.
+  void read_log(Job& job) const {
+    std::ifstream log(layout_.log(job.sample->name));
+    for (std::string line; std::getline(log, line);) {
+      work_.read_summary_line(line, job.figures);
+      job.warned |= line.starts_with("# warning: ");
+    }
+  }
+
   // True if --resume finds the sample finished.
   bool skip(Job& job) const {
     if (!options_.samples.resume) return false;
     const Sample& sample = *job.sample;
     const std::string outputs = describe_outputs(layout_.outputs(sample));
     for (const RecordFormat format : {RecordFormat::k2, RecordFormat::k1}) {
-      const std::optional<std::string> task = describe_task(sample.options, index_, format);
+      const std::optional<std::string> task = describe_task(sample.options, work_, format);
       if (!task || !record_holds(layout_.record(sample.name), *task + outputs)) continue;
-      read_log(layout_.log(sample.name), job);
+      read_log(job);
       job.fate = Fate::kSkipped;
       return true;
     }
@@ -184,29 +174,28 @@ class SampleRunner {
     if (was_interrupted) std::ranges::for_each(outputs, remove_abandoned_temporaries);
     record.store("");
     // Taken before the reads are, so that a file that changes during the run is aligned again.
-    const std::optional<std::string> task = describe_task(sample.options, index_);
+    const std::optional<std::string> task = describe_task(sample.options, work_);
     OutputFile log(layout_.log(sample.name));
 
-    AlignOptions options = sample.options;
+    RunOptions options = sample.options;
     options.threads = threads;
     RunResult result;
     try {
-      result = align_(options, [&](auto... done) { advance(job, done...); });
+      result = work_.align(options, [&](auto... done) { advance(job, done...); });
     } catch (const InputError&) {
       record.store(kNoResult);
       throw;
     }
 
-    options.quiet = false;
-    log.write(warnings_text(result, options) + summary_text(result, options.search));
+    log.write(result.warning_lines(false) + result.summary);
     log.commit();
     std::ranges::for_each(outputs, sync_to_disk);
     sync_to_disk(options_.samples.out_dir);
     record.store(task ? *task + describe_outputs(outputs) : kNoResult);
 
-    advance(job, result.counts.reads, 1);
-    read_log(layout_.log(sample.name), job);
-    const std::string note = "# sample " + sample.name + ": " + std::to_string(job.reads) +
+    advance(job, result.reads, 1);
+    read_log(job);
+    const std::string note = "# sample " + sample.name + ": " + std::to_string(job.figures.reads) +
                              " reads" + (job.warned ? "; its log has warnings" : "") + "\n";
     const std::lock_guard lock(mutex_);
     outcome_.total.add_figures(result);
@@ -218,7 +207,7 @@ class SampleRunner {
   void print_outcome(const std::vector<Job>& jobs) const {
     if (options_.quiet && outcome_.status == ExitStatus::kSuccess) return;
     std::string text;
-    if (stamp_files(index_files_) != index_) {
+    if (stamp_files(index_files_) != work_.index) {
       text =
           warning_line("the index changed during the run; --resume will align these samples again");
     }
@@ -231,11 +220,10 @@ class SampleRunner {
     std::fprintf(stderr, "%s\n", text.c_str());
   }
 
-  const AlignOptions& options_;
+  const RunOptions& options_;
   const Layout layout_;
-  const std::vector<FileStamp>& index_;
+  const SampleWork& work_;
   std::vector<std::string> index_files_;
-  const AlignSample& align_;
   std::atomic<bool> stopped_ = false;
   std::mutex mutex_;  // for all below
   SamplesOutcome outcome_;
@@ -249,13 +237,13 @@ class SampleRunner {
 }  // namespace
 }  // namespace samples
 
-void create_out_dir(const AlignOptions& options) {
+void create_out_dir(const RunOptions& options) {
   samples::Layout(options.samples.out_dir).create_folders();
 }
 
-SamplesOutcome run_samples(const AlignOptions& options, const std::vector<Sample>& samples,
-                           const std::vector<FileStamp>& index, const AlignSample& align) {
-  return samples::SampleRunner(options, index, align).run(samples);
+SamplesOutcome run_samples(const RunOptions& options, const std::vector<Sample>& samples,
+                           const SampleWork& work) {
+  return samples::SampleRunner(options, work).run(samples);
 }
 
 }  // namespace gpualign

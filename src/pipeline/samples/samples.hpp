@@ -5,24 +5,24 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/error.hpp"
-#include "gpualign/options.hpp"
-#include "gpualign/report.hpp"
-#include "gpualign/stats.hpp"
+#include "base/error.hpp"
+#include "pipeline/aligner.hpp"
+#include "pipeline/progress_bar.hpp"
+#include "pipeline/run_options.hpp"
 
 namespace gpualign {
 
 struct Sample {
   std::string name;
-  AlignOptions options;  // a single run's: input, output path and side files
+  RunOptions options;  // a single run's: input, output path and side files
 };
 
 // Reads and checks the whole sheet, and writes nothing. Throws InputError.
-[[nodiscard]] std::vector<Sample> plan_samples(const AlignOptions& options);
+[[nodiscard]] std::vector<Sample> plan_samples(const RunOptions& options);
 
 // Comes before run_samples, and before any check of --stats, which may lie in the folder. Throws
 // OutputError.
-void create_out_dir(const AlignOptions& options);
+void create_out_dir(const RunOptions& options);
 
 // How --resume knows a file again. Stamp it before opening it: if it is then replaced, the record
 // errs towards aligning again.
@@ -37,9 +37,14 @@ struct FileStamp {
 
 [[nodiscard]] std::vector<FileStamp> stamp_files(const std::vector<std::string>& paths);
 
-// Aligns one sample with `options.threads` workers and commits its output, or throws.
-// It is called from several threads at once.
-using AlignSample = std::function<RunResult(const AlignOptions& options, const OnProgress&)>;
+struct SampleWork {
+  std::vector<FileStamp> index;
+  Settings settings;
+  // Aligns one sample with `options.threads` workers and commits its output, or throws.
+  // It is called from several threads at once.
+  std::function<RunResult(const RunOptions& options, const OnProgress&)> align;
+  std::function<void(const std::string&, SummaryFigures&)> read_summary_line;
+};
 
 struct SamplesOutcome {
   RunResult total;  // of the samples aligned now; their warnings are in their logs
@@ -48,9 +53,8 @@ struct SamplesOutcome {
 
 // Aligns every sample that --resume does not skip, several at once, and writes its log and record.
 // A failed sample is reported on stderr and the rest go on, except after a GPU fault.
-[[nodiscard]] SamplesOutcome run_samples(const AlignOptions& options,
+[[nodiscard]] SamplesOutcome run_samples(const RunOptions& options,
                                          const std::vector<Sample>& samples,
-                                         const std::vector<FileStamp>& index,
-                                         const AlignSample& align);
+                                         const SampleWork& work);
 
 }  // namespace gpualign

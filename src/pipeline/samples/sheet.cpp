@@ -1,4 +1,4 @@
-#include "samples/sheet.hpp"
+#include "pipeline/samples/sheet.hpp"
 
 #include <unistd.h>
 
@@ -12,10 +12,10 @@
 #include <set>
 #include <string_view>
 
-#include "gpualign/error.hpp"
-#include "gpualign/report.hpp"
-#include "samples/table.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/standard_streams.hpp"
+#include "base/text.hpp"
+#include "pipeline/samples/table.hpp"
 
 namespace gpualign::samples {
 namespace {

@@ -1,4 +1,4 @@
-#include "samples/table.hpp"
+#include "pipeline/samples/table.hpp"
 
 #include <csv.h>
 
@@ -8,9 +8,9 @@
 #include <cstdio>
 #include <memory>
 
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::samples {
 namespace {

@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <optional>
 
-#include "build/builder.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "index/builder/builder.hpp"
+#include "io/output_file.hpp"
 
 int main(int argc, char** argv) {
   using namespace gpualign;

@@ -1,12 +1,12 @@
-#include "compare/command.hpp"
+#include "programs/gpualign-compare/command.hpp"
 
 #include <algorithm>
 #include <string>
 
-#include "compare/comparison.hpp"
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "programs/gpualign-compare/comparison.hpp"
 
 namespace gpualign::compare {
 namespace {

@@ -1,12 +1,12 @@
-#include "compare/comparison.hpp"
+#include "programs/gpualign-compare/comparison.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <unordered_map>
 
-#include "compare/sam_lines.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "programs/gpualign-compare/sam_lines.hpp"
 
 namespace gpualign::compare {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/record_table.hpp"
+#include "programs/gpualign-compare/record_table.hpp"
 
 namespace gpualign::compare {
 

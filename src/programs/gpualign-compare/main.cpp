@@ -1,19 +1,16 @@
 #include <sstream>
 
-#include "compare/command.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
+#include "base/error.hpp"
+#include "base/standard_streams.hpp"
+#include "programs/gpualign-compare/command.hpp"
 
 int main(int argc, char** argv) {
   using namespace gpualign;
   int verdict = 0;
   const int failure = run_program("gpualign-compare", [&] {
-    make_stderr_wait();
     std::ostringstream report;
     verdict = compare::run_command(argc, argv, report);
-    OutputFile out("");
-    out.write(report.view());
-    out.commit();
+    print_output(report.view());
     return 0;
   });
   return failure == 0 ? verdict : compare::kCannotCompare;

@@ -1,4 +1,4 @@
-#include "compare/record_table.hpp"
+#include "programs/gpualign-compare/record_table.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include "compare/sam_lines.hpp"
+#include "programs/gpualign-compare/sam_lines.hpp"
 
 #include <fcntl.h>
 #include <htslib/hts_endian.h>
@@ -11,8 +11,8 @@
 #include <new>
 #include <utility>
 
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::compare {
 namespace {

@@ -1,18 +1,16 @@
-#include "inspect/index_text.hpp"
+#include "programs/gpualign-inspect/index_text.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 
-#include "gpualign/index_image.hpp"
-#include "gpualign/popcount_dispatch.hpp"
-#include "gpualign/system.hpp"
+#include "base/popcount_dispatch.hpp"
+#include "base/system.hpp"
 #include "index/cross_check.hpp"
+#include "index/index_image.hpp"
 
 namespace gpualign::inspect {
 namespace {
-
-using search::u64;
 
 constexpr u64 kTaskSamples = 4096;
 
@@ -21,7 +19,7 @@ constexpr u64 kTaskSamples = 4096;
 template <typename Row>
 class TextRecovery {
  public:
-  TextRecovery(const IndexFiles& index, const search::BwtView& bwt, ByteBuffer& text)
+  TextRecovery(const IndexFiles& index, const BwtView& bwt, ByteBuffer& text)
       : index_(index), bwt_(bwt), text_(text) {}
 
   void run(unsigned threads) {
@@ -44,7 +42,7 @@ class TextRecovery {
     if (offset > index_.text_length()) refuse();
     while (row != bwt_.dollar_row && offset > 0) {
       --offset;
-      const search::u32 letter = search::BwtView::letter_of(bwt_.block_of(row), row);
+      const u32 letter = BwtView::letter_of(bwt_.block_of(row), row);
       std::atomic_ref(text_.data()[offset / 4])
           .fetch_or(static_cast<char>(letter << offset % 4 * 2), std::memory_order_relaxed);
       row = bwt_.step_back(row);
@@ -59,7 +57,7 @@ class TextRecovery {
   [[noreturn]] void refuse() const { index_.forward.refuse_samples(); }
 
   const IndexFiles& index_;
-  const search::BwtView& bwt_;
+  const BwtView& bwt_;
   ByteBuffer& text_;
 };
 
@@ -75,7 +73,7 @@ ByteBuffer load_text(const IndexFiles& index, unsigned threads) {
   }
   std::memset(text.data(), 0, text.size());
   const HostIndex loaded(IndexImage(index), threads);
-  search::with_row_type(index.layout.large, [&]<typename Row>(Row) {
+  with_row_type(index.layout.large, [&]<typename Row>(Row) {
     TextRecovery<Row>(index, loaded.view().halves[0], text).run(threads);
   });
   return text;

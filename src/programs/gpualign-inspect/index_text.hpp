@@ -1,8 +1,8 @@
 // The two ways to get an index's text: four bases a byte, the first in the lowest bits.
 #pragma once
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/index_files.hpp"
+#include "base/byte_buffer.hpp"
+#include "index/index_files.hpp"
 
 namespace gpualign::inspect {
 

@@ -1,9 +1,9 @@
-#include "inspect/listings.hpp"
+#include "programs/gpualign-inspect/listings.hpp"
 
 #include <algorithm>
 #include <string>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "index/file_parts.hpp"
 
 namespace gpualign::inspect {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "gpualign/index_files.hpp"
-#include "gpualign/output_file.hpp"
+#include "index/index_files.hpp"
+#include "io/output_file.hpp"
 
 namespace gpualign::inspect {
 

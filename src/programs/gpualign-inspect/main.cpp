@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/index_files.hpp"
-#include "gpualign/output_file.hpp"
-#include "gpualign/system.hpp"
-#include "inspect/index_text.hpp"
-#include "inspect/listings.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "index/index_files.hpp"
+#include "io/output_file.hpp"
+#include "programs/gpualign-inspect/index_text.hpp"
+#include "programs/gpualign-inspect/listings.hpp"
 
 namespace gpualign::inspect {
 namespace {

@@ -8,14 +8,16 @@
 #include <sstream>
 #include <string>
 
-#include "gpualign/align_command.hpp"
-#include "gpualign/backend.hpp"
-#include "gpualign/devices.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "aligners/bowtie1/backend.hpp"
+#include "aligners/bowtie1/command.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "cuda/runtime/devices.hpp"
 
 namespace gpualign {
 namespace {
+
+using namespace bowtie1;
 
 constexpr const char* kUsage =
     "usage: gpualign-kernel-bench TRIAL... -- OPTIONS AND INPUTS OF gpualign\n"
@@ -53,9 +55,9 @@ nlohmann::ordered_json run_trial(const std::string& trial, const AlignOptions& o
   tuning.most_jobs = static_cast<std::uint32_t>(batches.size());
   for (const ReadBatch& batch : batches) tuning.hold_until_reads += batch.size();
   const auto backend =
-      make_gpu_backend({image, options.search, options.threads, tuning.hold_until_reads},
-                       options.device, {select_gpus(options.device).front()}, tuning);
-  const search::SearchPlan plan = search::make_plan(options.search, options.input);
+      make_gpu_backend({image, options.threads, tuning.hold_until_reads},
+                       open_cards(options.device, {select_gpus(options.device).front()}), tuning);
+  const SearchPlan plan = make_plan(options.search, options.input);
   std::vector<std::unique_ptr<SearchJob>> jobs(batches.size());
   parallel_for(batches.size(), options.threads, [&](std::size_t i) {
     jobs[i] = backend->submit(plan, {&batches[i], 0, batches[i].size()}, 0);

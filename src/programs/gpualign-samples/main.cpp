@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
-#include "samples/sheet.hpp"
+#include "base/error.hpp"
+#include "base/standard_streams.hpp"
+#include "pipeline/samples/sheet.hpp"
 
 namespace gpualign::samples {
 namespace {
@@ -49,10 +49,7 @@ std::string answer(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) {
   using namespace gpualign;
   return run_program("gpualign-samples", [&] {
-    install_signal_cleanup();
-    OutputFile out("");
-    out.write(samples::answer({argv + 1, argv + argc}));
-    out.commit();
+    print_output(samples::answer({argv + 1, argv + argc}));
     return 0;
   });
 }

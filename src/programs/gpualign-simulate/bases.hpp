@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "simulate/random.hpp"
+#include "programs/gpualign-simulate/random.hpp"
 
 namespace gpualign::simulate {
 

@@ -1,11 +1,11 @@
-#include "simulate/block_writer.hpp"
+#include "programs/gpualign-simulate/block_writer.hpp"
 
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
 
-#include "gpualign/output_file.hpp"
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
+#include "io/output_file.hpp"
 
 namespace gpualign::simulate {
 namespace {

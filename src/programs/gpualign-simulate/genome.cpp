@@ -1,14 +1,14 @@
-#include "simulate/genome.hpp"
+#include "programs/gpualign-simulate/genome.hpp"
 
 #include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
 
-#include "gpualign/error.hpp"
-#include "simulate/bases.hpp"
-#include "simulate/block_writer.hpp"
-#include "simulate/random.hpp"
+#include "base/error.hpp"
+#include "programs/gpualign-simulate/bases.hpp"
+#include "programs/gpualign-simulate/block_writer.hpp"
+#include "programs/gpualign-simulate/random.hpp"
 
 namespace gpualign::simulate {
 namespace {

@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/output_file.hpp"
-#include "gpualign/system.hpp"
-#include "simulate/genome.hpp"
-#include "simulate/reads.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "io/output_file.hpp"
+#include "programs/gpualign-simulate/genome.hpp"
+#include "programs/gpualign-simulate/reads.hpp"
 
 namespace gpualign::simulate {
 namespace {

@@ -1,4 +1,4 @@
-#include "simulate/reads.hpp"
+#include "programs/gpualign-simulate/reads.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,12 +7,12 @@
 #include <span>
 #include <vector>
 
-#include "gpualign/error.hpp"
-#include "output/file_roles.hpp"
-#include "simulate/bases.hpp"
-#include "simulate/block_writer.hpp"
-#include "simulate/random.hpp"
-#include "simulate/template_text.hpp"
+#include "base/error.hpp"
+#include "io/file_roles.hpp"
+#include "programs/gpualign-simulate/bases.hpp"
+#include "programs/gpualign-simulate/block_writer.hpp"
+#include "programs/gpualign-simulate/random.hpp"
+#include "programs/gpualign-simulate/template_text.hpp"
 
 namespace gpualign::simulate {
 namespace {

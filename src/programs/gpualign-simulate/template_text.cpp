@@ -1,11 +1,11 @@
-#include "simulate/template_text.hpp"
+#include "programs/gpualign-simulate/template_text.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "fasta/parser.hpp"
-#include "gpualign/byte_source.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "index/fasta/parser.hpp"
+#include "io/byte_source.hpp"
 
 namespace gpualign::simulate {
 

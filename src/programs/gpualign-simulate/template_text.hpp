@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "fasta/packed_text.hpp"
-#include "simulate/random.hpp"
+#include "index/fasta/packed_text.hpp"
+#include "programs/gpualign-simulate/random.hpp"
 
 namespace gpualign::simulate {
 

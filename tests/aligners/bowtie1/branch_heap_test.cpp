@@ -1,4 +1,4 @@
-#include "gpualign/search/branch_heap.hpp"
+#include "gpualign/aligners/bowtie1/branch_heap.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr u32 kOperations = 20'000;
@@ -51,4 +51,4 @@ TEST(BranchHeap, BinaryMovesAsTheStandardHeapEvenOutOfOrder) {
 }
 
 }  // namespace
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -3,12 +3,12 @@
 
 #include <sstream>
 
-#include "gpualign/align_command.hpp"
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "gpualign/report.hpp"
+#include "aligners/bowtie1/command.hpp"
+#include "aligners/bowtie1/summary.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
 
-namespace gpualign {
+namespace gpualign::bowtie1 {
 namespace {
 
 using ::testing::ElementsAre;
@@ -51,7 +51,7 @@ TEST(AlignCommand, NamesPairs) {
 TEST(AlignCommand, LeavesOddWordsAlone) {
   EXPECT_EQ(with("[a,b]").output.path, "[a,b]");
   EXPECT_EQ(with("--un -k").output.unaligned_path, "-k");
-  EXPECT_EQ(with("-B -5").output.offset_base, -5);
+  EXPECT_EQ(with("-B -5").format.offset_base, -5);
   EXPECT_EQ(with("-5 010").input.trim5, 10U);
   EXPECT_THAT(with("--sam-RG ID:a,b --sam-RG=SM:c=d o").output.read_group,
               ElementsAre("ID:a,b", "SM:c=d"));
@@ -67,7 +67,7 @@ TEST(AlignCommand, LaterOptionsWinWhereTheyDoInBowtie) {
   EXPECT_TRUE(with("-M 1 -m 2").search.sample_over_limit);
   EXPECT_EQ(with("--solexa-quals --phred64-quals").input.quality_scale, QualityScale::kSolexa);
   EXPECT_EQ(with("--solexa-quals --phred33-quals").input.quality_scale, QualityScale::kPhred33);
-  EXPECT_EQ(with("--suppress 1 --suppress 5,8,100").output.suppressed_columns, 0b10010001U);
+  EXPECT_EQ(with("--suppress 1 --suppress 5,8,100").format.suppressed_columns, 0b10010001U);
 }
 
 TEST(AlignCommand, OwnOptionsSpoilNoAbbreviationOfBowties) {
@@ -169,32 +169,37 @@ TEST(AlignCommand, RefusalsNameTheCause) {
 }
 
 TEST(Report, SummaryIsBowties) {
-  RunResult result;
+  ReadCounts counts;
   SearchOptions search;
-  EXPECT_EQ(summary_text(result, search),
+  EXPECT_EQ(summary_text(counts, search),
             "# reads processed: 0\n# reads with at least one alignment: 0 (0.00%)\n"
             "# reads that failed to align: 0 (0.00%)\nNo alignments\n");
-  result.counts = {.reads = 5, .unaligned = 1, .over_limit = 1, .single_alignments = 3};
-  EXPECT_EQ(summary_text(result, search),
+  counts = {.reads = 5, .unaligned = 1, .over_limit = 1, .single_alignments = 3};
+  EXPECT_EQ(summary_text(counts, search),
             "# reads processed: 5\n# reads with at least one alignment: 4 (80.00%)\n"
             "# reads that failed to align: 1 (20.00%)\n"
             "# reads with alignments suppressed due to -m: 1 (20.00%)\nReported 3 alignments\n");
-  result.counts.paired_alignments = 1;
+  counts.paired_alignments = 1;
   search.sample_over_limit = true;
-  EXPECT_THAT(summary_text(result, search),
+  EXPECT_THAT(summary_text(counts, search),
               HasSubstr("# reads with alignments sampled due to -M: 1 (20.00%)\n"
                         "Reported 1 paired-end alignments and 3 singleton alignments\n"));
 }
 
 TEST(Report, EachWarningIsOneLineThatPipelinesPassOver) {
-  RunResult result;
-  result.warnings = {"a\nb"};
-  result.counts.cut_short = 7;
-  EXPECT_EQ(warnings_text(result, with("")), "# warning: a b\n");
-  EXPECT_THAT(warnings_text(result, with("-a")), HasSubstr("7 reads, so -a may have missed"));
-  result.counts.too_short = 1;
-  EXPECT_THAT(warnings_text(result, with("")), HasSubstr("unaligned: 1 read\n"));
-  EXPECT_EQ(warnings_text(result, with("-a --quiet")), "");
+  ReadCounts counts;
+  const auto lines = [&](const AlignOptions& options) {
+    RunResult result;
+    result.warnings = count_warnings(counts, options.search);
+    result.warnings.emplace_back("a\nb");
+    return result.warning_lines(options.quiet);
+  };
+  counts.cut_short = 7;
+  EXPECT_EQ(lines(with("")), "# warning: a b\n");
+  EXPECT_THAT(lines(with("-a")), HasSubstr("7 reads, so -a may have missed"));
+  counts.too_short = 1;
+  EXPECT_THAT(lines(with("")), HasSubstr("unaligned: 1 read\n"));
+  EXPECT_EQ(lines(with("-a --quiet")), "");
 }
 
 TEST(Report, TimesAreHoursMinutesAndSeconds) {
@@ -213,4 +218,4 @@ TEST(Report, NoByteBreaksTheJson) {
 }
 
 }  // namespace
-}  // namespace gpualign
+}  // namespace gpualign::bowtie1

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "gpualign/search/scheduler.hpp"
+#include "gpualign/aligners/bowtie1/scheduler.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 namespace {
 
 // Bowtie's sort, with no short cut.
@@ -70,4 +70,4 @@ TEST_F(RankingTest, ALongListOfTiesIsNotQuadratic) {
 }
 
 }  // namespace
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -12,14 +12,12 @@
 namespace gpualign::testing {
 namespace {
 
-using search::u32;
-
 constexpr u32 kAmpleBytes = 1 << 18;
 constexpr unsigned kReads = 24;
 
 struct Mode {
   const char* name;
-  search::Engine engine;
+  bowtie1::Engine engine;
   SearchOptions options;
 };
 
@@ -36,7 +34,7 @@ SearchOptions all_hits(bool seeded, u32 mismatches, bool best, std::optional<u32
 }
 
 std::vector<Mode> modes() {
-  using enum search::Engine;
+  using enum bowtie1::Engine;
   return {{"DepthFirstV2", kDepthFirst, all_hits(false, 2, false)},
           {"DepthFirstN2CutShort", kDepthFirst, all_hits(true, 2, false, 6)},
           {"DepthFirstN3", kDepthFirst, all_hits(true, 3, false)},
@@ -49,9 +47,9 @@ std::vector<Mode> modes() {
 
 using Outcome = std::vector<u32>;  // a read's hits, flags and result words
 
-std::vector<Outcome> outcomes_of(const cpu::JobOutput& output) {
+std::vector<Outcome> outcomes_of(const bowtie1::JobOutput& output) {
   std::vector<Outcome> outcomes;
-  for (const search::ReadResult& read : output.reads) {
+  for (const bowtie1::ReadResult& read : output.reads) {
     Outcome& outcome = outcomes.emplace_back(Outcome{read.hits, read.flags});
     std::copy_n(output.words.begin() + read.first_word, read.words, std::back_inserter(outcome));
   }
@@ -68,15 +66,15 @@ void park(std::unique_ptr<Engine>& engine, std::unique_ptr<Engine>& spare) {
 }
 
 // One read alone, parked after every call, in an arena full of rubbish. Nothing on overflow.
-std::optional<Outcome> search_parked(const search::Context& context, search::PackedRead read,
+std::optional<Outcome> search_parked(const bowtie1::Context& context, bowtie1::PackedRead read,
                                      u32 arena_bytes) {
   constexpr char kRubbish = 0x5b;
   const std::string guard(64, kRubbish);
   std::string memory(arena_bytes + guard.size(), kRubbish);
-  return search::with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
+  return bowtie1::with_engine(context, [&]<typename Engine>(std::type_identity<Engine>) {
     auto engine = std::make_unique<Engine>();
     auto spare = std::make_unique<Engine>();
-    engine->start(context, read, search::Arena(memory.data(), arena_bytes));
+    engine->start(context, read, bowtie1::Arena(memory.data(), arena_bytes));
     for (; engine->work.walker.moving() || !engine->work.ended(); park(engine, spare)) {
       if (engine->work.walker.moving()) {
         engine->work.walker.step(context, engine->work.arena);
@@ -84,11 +82,11 @@ std::optional<Outcome> search_parked(const search::Context& context, search::Pac
         engine->think(context);
       }
     }
-    EXPECT_TRUE(memory.starts_with(guard.substr(0, search::Arena::kFirstOffset)) &&
+    EXPECT_TRUE(memory.starts_with(guard.substr(0, bowtie1::Arena::kFirstOffset)) &&
                 memory.ends_with(guard));
     std::optional<Outcome> outcome;
     if (engine->work.arena.overflowed()) return outcome;
-    const search::ReadResult result = engine->work.result(context.plan);
+    const bowtie1::ReadResult result = engine->work.result(context.plan);
     outcome = {result.hits, result.flags};
     for (u32 i = 0; i < result.words; ++i) outcome->push_back(engine->work.arena.result_word(i));
     return outcome;
@@ -103,9 +101,9 @@ class Search : public ::testing::TestWithParam<bool> {
     for (const Mode& mode : modes()) {
       SCOPED_TRACE(mode.name);
       const PackedJob job(mode.options,
-                          reads_from(genome_, kReads, mode.engine == search::Engine::kPairs));
+                          reads_from(genome_, kReads, mode.engine == bowtie1::Engine::kPairs));
       ASSERT_EQ(job.plan.engine, mode.engine);
-      const cpu::JobOutput plain = run_job(without_tables_, job, kAmpleBytes);
+      const bowtie1::JobOutput plain = run_job(without_tables_, job, kAmpleBytes);
       ASSERT_EQ(plain.reruns, 0U);
       ASSERT_GE(std::ranges::count_if(plain.reads, [](auto read) { return read.hits > 1; }), 3);
       check(job, outcomes_of(plain));
@@ -117,7 +115,7 @@ class Search : public ::testing::TestWithParam<bool> {
   // Where --maxbts cuts depends on Bowtie's table length, which ours are to lie on both sides of.
   LoadedIndex index_{
       build_small_index(folder_.path("x"), genome_, {.large = GetParam(), .ftab_bases = 6})};
-  search::IndexView without_tables_ = index_.host.view();
+  IndexView without_tables_ = index_.host.view();
 };
 
 INSTANTIATE_TEST_SUITE_P(Rows, Search, ::testing::Bool(),
@@ -139,8 +137,8 @@ TEST_P(Search, OverflowsOrGivesTheWholeResultAtEveryArenaSize) {
         std::ranges::find_if(expected, [](const Outcome& outcome) { return outcome[0] > 1; }) -
         expected.begin();
     std::optional<Outcome> outcome;
-    u32 bytes = search::Arena::kFirstOffset;
-    for (; !outcome; bytes += search::Arena::kAlignment) {
+    u32 bytes = bowtie1::Arena::kFirstOffset;
+    for (; !outcome; bytes += bowtie1::Arena::kAlignment) {
       outcome = search_parked({without_tables_, job.plan}, job.read(i), bytes);
     }
     EXPECT_GT(bytes, 128U);
@@ -151,7 +149,7 @@ TEST_P(Search, OverflowsOrGivesTheWholeResultAtEveryArenaSize) {
 TEST_P(Search, RerunsReadsThatOverflow) {
   for_each_mode([&](const PackedJob& job, const std::vector<Outcome>& expected) {
     for (const u32 bytes : {16, 48, 112}) {
-      const cpu::JobOutput output = run_job(without_tables_, job, bytes);
+      const bowtie1::JobOutput output = run_job(without_tables_, job, bytes);
       EXPECT_GE(output.reruns, 3U);
       EXPECT_EQ(outcomes_of(output), expected);
     }
@@ -159,15 +157,15 @@ TEST_P(Search, RerunsReadsThatOverflow) {
 }
 
 TEST_P(Search, GivesTheSameInFewerStepsWithKmerTablesOfAnyLength) {
-  std::vector<search::IndexView> views;
+  std::vector<IndexView> views;
   for (unsigned length = 1; length <= 9; ++length) {
     index_.host.add_kmer_tables(length, 2);
     views.push_back(index_.host.view());
   }
   for_each_mode([&](const PackedJob& job, const std::vector<Outcome>& expected) {
     std::vector<std::uint64_t> steps;
-    for (const search::IndexView& view : views) {
-      const cpu::JobOutput output = run_job(view, job, kAmpleBytes);
+    for (const IndexView& view : views) {
+      const bowtie1::JobOutput output = run_job(view, job, kAmpleBytes);
       EXPECT_EQ(outcomes_of(output), expected) << "length " << view.kmer_length;
       steps.push_back(output.steps);
     }

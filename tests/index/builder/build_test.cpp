@@ -9,9 +9,9 @@
 #include <numeric>
 #include <string>
 
-#include "build/builder.hpp"
-#include "build/doubling_sorter.hpp"
-#include "build/loop_machine.hpp"
+#include "index/builder/builder.hpp"
+#include "index/builder/doubling_sorter.hpp"
+#include "index/builder/loop_machine.hpp"
 #include "support/gpu.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/sequences.hpp"

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "build/sort_steps.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "index/builder/sort_steps.hpp"
 
 namespace gpualign::testing {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "fasta/parser.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "index/fasta/parser.hpp"
 
 namespace gpualign::testing {
 

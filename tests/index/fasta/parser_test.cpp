@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "fasta/describe.hpp"
+#include "index/fasta/describe.hpp"
 
 namespace gpualign::fasta {
 namespace {

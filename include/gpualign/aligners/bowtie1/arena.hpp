@@ -1,9 +1,9 @@
 // The memory of one read's search. Everything in it is addressed by offset, and offset 0 is null.
 #pragma once
 
-#include "gpualign/search/bits.hpp"
+#include "gpualign/bits.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Search state grows up from the bottom, and the words of the result grow down from the top. When
 // they meet, the read is searched again in a larger arena.
@@ -114,4 +114,4 @@ class ArenaArray {
   u32 directory_ = 0;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -2,11 +2,11 @@
 // depth_first.hpp says how an engine is driven.
 #pragma once
 
-#include "gpualign/search/mate_scan.hpp"
-#include "gpualign/search/mate_turns.hpp"
-#include "gpualign/search/range_source.hpp"
+#include "gpualign/aligners/bowtie1/mate_scan.hpp"
+#include "gpualign/aligners/bowtie1/mate_turns.hpp"
+#include "gpualign/aligners/bowtie1/range_source.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 template <typename Row, bool kWithPairs>
 class BestFirstSearch {
@@ -183,4 +183,4 @@ class BestFirstSearch {
   u32 anchors_left_ = 0;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,9 +1,9 @@
 // A lane's queue of branches.
 #pragma once
 
-#include "gpualign/search/arena.hpp"
+#include "gpualign/aligners/bowtie1/arena.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Branches order by cost, then the live one, then the deepest, then the oldest.
 class Branch {
@@ -119,4 +119,4 @@ class BranchHeap {
   Entries entries_;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

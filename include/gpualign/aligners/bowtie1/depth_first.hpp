@@ -5,9 +5,9 @@
 // calls the engine may be copied away and resumed.
 #pragma once
 
-#include "gpualign/search/workspace.hpp"
+#include "gpualign/aligners/bowtie1/workspace.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 template <typename Row>
 class DepthFirstSearch {
@@ -191,4 +191,4 @@ class DepthFirstSearch {
   bool node_is_new_ = false;  // none of its alternatives has been tried
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -2,10 +2,10 @@
 
 #include <type_traits>
 
-#include "gpualign/search/best_first.hpp"
-#include "gpualign/search/depth_first.hpp"
+#include "gpualign/aligners/bowtie1/best_first.hpp"
+#include "gpualign/aligners/bowtie1/depth_first.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Calls `body` with a std::type_identity of the engine that `context` calls for.
 template <typename Body>
@@ -19,4 +19,4 @@ auto with_engine(const Context& context, const Body& body) {
   });
 }
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,10 +1,10 @@
 // One search of the best-first engine, which runs a turn at a time, cheapest branch first.
 #pragma once
 
-#include "gpualign/search/branch_heap.hpp"
-#include "gpualign/search/workspace.hpp"
+#include "gpualign/aligners/bowtie1/branch_heap.hpp"
+#include "gpualign/aligners/bowtie1/workspace.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Lives in the arena. Between turns it holds one live branch, which has not walked yet.
 struct alignas(Arena::kAlignment) Lane {
@@ -195,4 +195,4 @@ class LaneTurn {
   bool at_root_ = false;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,9 +1,9 @@
 // Looks for the other mate directly in the text, near an anchor.
 #pragma once
 
-#include "gpualign/search/workspace.hpp"
+#include "gpualign/aligners/bowtie1/workspace.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // The pairs that a read has found, as a digital search tree in the arena.
 class PairSet {
@@ -295,4 +295,4 @@ class MateScan {
   u32 count_ = 0;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

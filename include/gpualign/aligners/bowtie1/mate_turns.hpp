@@ -3,9 +3,9 @@
 // is printed. They are also why -m is inexact for such pairs.
 #pragma once
 
-#include "gpualign/search/range_source.hpp"
+#include "gpualign/aligners/bowtie1/range_source.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Lives in the arena. Side 0 is the upstream mate.
 template <typename Row>
@@ -58,4 +58,4 @@ struct MateTurns {
   }
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "gpualign/search/bits.hpp"
+#include "gpualign/bits.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // A read as the search takes it, a run of words:
 //   0   its random seed
@@ -51,4 +51,4 @@ class PackedRead {
   u32 shape_ = 0;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

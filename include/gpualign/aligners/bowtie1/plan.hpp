@@ -1,11 +1,10 @@
 // The options, turned into the tables and numbers that drive the search. docs/search.md has the
-// terms. src/search/plan.cpp fills them in.
+// terms. make_plan fills them in.
 #pragma once
 
-#include "gpualign/options.hpp"
-#include "gpualign/search/index_view.hpp"
+#include "gpualign/index/index_view.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // A mismatch in the seed costs this much besides its penalty.
 inline constexpr u32 kStratumCost = 16384;
@@ -103,12 +102,10 @@ struct SearchPlan {
   }
 };
 
-[[nodiscard]] SearchPlan make_plan(const SearchOptions& options, const InputOptions& input);
-
 // All that a search reads besides its own read.
 struct Context {
   IndexView index;
   SearchPlan plan;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "gpualign/search/bits.hpp"
+#include "gpualign/bits.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Bowtie's random stream. Which of several equal hits is printed depends on every draw, so a
 // draw that Bowtie makes must be made here too, even where its value cannot matter.
@@ -53,4 +53,4 @@ class Random {
   u32 state_ = 0;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

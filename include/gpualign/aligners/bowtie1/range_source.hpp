@@ -1,10 +1,10 @@
 // The best-first engine's top scheduler: gives a read's ranges in order of cost, a turn at a time.
 #pragma once
 
-#include "gpualign/search/seed_profile.hpp"
-#include "gpualign/search/slot_turn.hpp"
+#include "gpualign/aligners/bowtie1/seed_profile.hpp"
+#include "gpualign/aligners/bowtie1/slot_turn.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Lives in the arena.
 template <typename Row>
@@ -199,4 +199,4 @@ class SourceTurn {
   Ranking ranking_;  // also the extensions': the two never rank at once
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

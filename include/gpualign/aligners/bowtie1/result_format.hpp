@@ -11,9 +11,9 @@
 // numbers of two words each: the range's top, the next row, and how many are left.
 #pragma once
 
-#include "gpualign/search/bits.hpp"
+#include "gpualign/bits.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 struct RecordHeader {
   static constexpr u32 kWords = 3;
@@ -48,4 +48,4 @@ struct RowQuery {
   u64 mirror;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

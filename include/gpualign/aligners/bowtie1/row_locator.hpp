@@ -1,9 +1,9 @@
 #pragma once
 
-#include "gpualign/search/result_format.hpp"
-#include "gpualign/search/walker.hpp"
+#include "gpualign/aligners/bowtie1/result_format.hpp"
+#include "gpualign/aligners/bowtie1/walker.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // Answers RowQueries one after another, a step at a time. May be copied away and resumed.
 template <typename Row>
@@ -28,4 +28,4 @@ class RowLocator {
   RowQuery* query_ = nullptr;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,10 +1,10 @@
 // A list of lanes in order of their keys, and the ranking that keeps it so.
 #pragma once
 
-#include "gpualign/search/arena.hpp"
-#include "gpualign/search/random.hpp"
+#include "gpualign/aligners/bowtie1/arena.hpp"
+#include "gpualign/aligners/bowtie1/random.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 struct alignas(8) Slot {
   static constexpr u32 kFinished = ~u32{0};
@@ -123,4 +123,4 @@ class Ranking {
   u32 stray_ = kAnywhere;  // the only slot, from slot_ on, that may be out of order
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,10 +1,10 @@
 // What a read's seed says about a lane before it runs.
 #pragma once
 
-#include "gpualign/search/packed_read.hpp"
-#include "gpualign/search/tree.hpp"
+#include "gpualign/aligners/bowtie1/packed_read.hpp"
+#include "gpualign/aligners/bowtie1/tree.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 class SeedProfile {
  public:
@@ -70,4 +70,4 @@ class SeedProfile {
   Variant ns_;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

@@ -1,10 +1,10 @@
 // One turn of the lane in a scheduler's slot, which is either plain or has two stages.
 #pragma once
 
-#include "gpualign/search/lane.hpp"
-#include "gpualign/search/scheduler.hpp"
+#include "gpualign/aligners/bowtie1/lane.hpp"
+#include "gpualign/aligners/bowtie1/scheduler.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // A finder, and a scheduler of the extensions of what it has found. To the scheduler above, the
 // two are one lane. Its key lags behind theirs in Bowtie's way, which sets the order of hits.
@@ -150,4 +150,4 @@ class SlotTurn {
   bool yielded_ = false;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

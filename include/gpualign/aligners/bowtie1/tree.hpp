@@ -1,10 +1,10 @@
 // The tree of mismatches that a pass explores, as it lies in the arena.
 #pragma once
 
-#include "gpualign/search/arena.hpp"
-#include "gpualign/search/plan.hpp"
+#include "gpualign/aligners/bowtie1/arena.hpp"
+#include "gpualign/aligners/bowtie1/plan.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 // A substitution: a depth or read offset, and the text's letter there.
 inline constexpr u32 kNoEdit = 1 << 12;
@@ -120,4 +120,4 @@ struct Found {
   }
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

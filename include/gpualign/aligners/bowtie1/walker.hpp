@@ -2,10 +2,10 @@
 // loads, so a GPU's threads stay together in it and a CPU can prefetch for it.
 #pragma once
 
-#include "gpualign/search/packed_read.hpp"
-#include "gpualign/search/tree.hpp"
+#include "gpualign/aligners/bowtie1/packed_read.hpp"
+#include "gpualign/aligners/bowtie1/tree.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 template <typename Row>
 class Walker {
@@ -279,4 +279,4 @@ class Walker {
   bool may_report_ = false;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

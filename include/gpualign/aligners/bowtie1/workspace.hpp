@@ -1,11 +1,11 @@
 // What both engines hold for a read, and how they turn a range into hits.
 #pragma once
 
-#include "gpualign/search/random.hpp"
-#include "gpualign/search/result_format.hpp"
-#include "gpualign/search/walker.hpp"
+#include "gpualign/aligners/bowtie1/random.hpp"
+#include "gpualign/aligners/bowtie1/result_format.hpp"
+#include "gpualign/aligners/bowtie1/walker.hpp"
 
-namespace gpualign::search {
+namespace gpualign::bowtie1 {
 
 template <typename Row>
 class Workspace {
@@ -138,4 +138,4 @@ class Workspace {
   u32 record_ = kNoRecord;
 };
 
-}  // namespace gpualign::search
+}  // namespace gpualign::bowtie1

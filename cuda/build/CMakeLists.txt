@@ -1,5 +1,0 @@
-if(GPUALIGN_HAS_CUDA)
-  gpualign_part(gpu_sorter SOURCES gpu_sorter.cu LINK gpualign_device)
-else()
-  gpualign_part(gpu_sorter SOURCES gpu_sorter_absent.cpp LINK gpualign_device)
-endif()

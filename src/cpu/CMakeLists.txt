@@ -1,1 +1,0 @@
-gpualign_part(cpu SOURCES cpu_backend.cpp LINK gpualign_search)

@@ -1,1 +1,0 @@
-gpualign_part(fasta SOURCES assembler.cpp parser.cpp scanner.cpp LINK gpualign_util)

@@ -1,0 +1,83 @@
+#include "pipeline/run.hpp"
+
+#include <algorithm>
+
+#include "base/standard_streams.hpp"
+#include "io/output_file.hpp"
+#include "pipeline/device_choice.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace gpualign {
+
+RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) {
+  const Stopwatch clock;
+  const bool many = !options.samples.sheet_path.empty();
+  const std::vector<Sample> samples = many ? plan_samples(options) : std::vector<Sample>();
+  const IndexLocation location = given->locate_index();
+  if (many) create_out_dir(options);
+  check_output_paths(options, location.all_paths());
+  const bool paired =
+      options.input.may_hold_pairs() || std::ranges::any_of(samples, [](const Sample& sample) {
+        return sample.options.input.may_hold_pairs();
+      });
+  const std::vector<FileStamp> index_stamps = stamp_files(location.all_paths());
+  const IndexFiles index = open_index(location, given->index_needs(paired));
+  const IndexImage image(index);
+  const std::unique_ptr<Aligner> aligner = std::move(given);  // ends before the index does
+
+  // The index loads while the first reads are read.
+  RunStats stats;
+  const DeviceChoice choice(options, samples, image.bytes(), aligner->effort());
+  const auto load = [&] {
+    choice.start([&](const Cards& cards) { aligner->load(image, cards, choice.expected_reads()); });
+    stats.index_seconds = clock.seconds();
+  };
+  const RunContext run{.aligner = *aligner,
+                       .references = index.references,
+                       .index_loaded = std::async(std::launch::async, load).share(),
+                       .threads = options.threads,
+                       .batch_reads = choice.batch_reads(),
+                       .read_ahead_batches = choice.read_ahead_batches(paired)};
+  if (many) {
+    run.index_loaded.get();  // a bad index fails the run, not each sample
+    const SamplesOutcome outcome = run_samples(
+        options, samples,
+        {.index = index_stamps,
+         .settings = aligner->settings(),
+         .align = std::bind_front(align_sample, std::cref(run)),
+         .read_summary_line = std::bind_front(&Aligner::read_summary_line, aligner.get())});
+    stats.result = outcome.total;
+    stats.status = outcome.status;
+  } else {
+    ProgressBar bar(!options.quiet);
+    stats.result = align_sample(run, options, [&](auto... done) { bar.update(done...); });
+  }
+
+  aligner->add_stats(stats);
+  stats.threads = options.threads;
+  stats.total_seconds = clock.seconds();
+  if (!options.stats_path.empty()) {
+    OutputFile file(options.stats_path);
+    file.write(stats_json(stats));
+    file.commit();
+  }
+  return stats;
+}
+
+void list_devices() {
+  std::string text;
+  try {
+    for (const GpuInfo& gpu : list_gpus()) {
+      const std::string watchdog = gpu.watchdog ? "watchdog on" : "watchdog off";
+      text += std::to_string(gpu.ordinal) + "\t" + gpu.name + "\t" + format_bytes(gpu.free_bytes) +
+              " free of " + format_bytes(gpu.total_bytes) + "\t" +
+              (gpu.obstacle.empty() ? watchdog : "unusable: " + gpu.obstacle) + "\n";
+    }
+  } catch (const GpuError& error) {
+    tell(std::string("# no GPU: ") + error.what() + "\n");
+  }
+  print_output(text + "cpu\t" + std::to_string(usable_cores()) + " cores\t" +
+               format_bytes(usable_memory_bytes()) + "\n");
+}
+
+}  // namespace gpualign

@@ -1,0 +1,132 @@
+#include "pipeline/run_options.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "base/text.hpp"
+#include "io/file_roles.hpp"
+#include "records/paths.hpp"
+
+namespace gpualign {
+namespace {
+
+// What is wrong with the first --sam-RG field that is not TAG:VALUE; empty if none is.
+std::string read_group_fault(const std::vector<std::string>& given) {
+  for (std::string_view fields : given) {
+    do {
+      const std::string_view field = take_until(fields, '\t');
+      if (field.size() > 3 && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
+          std::isalnum(static_cast<unsigned char>(field[1])) != 0 && field[2] == ':')
+        continue;
+      return fmt::format(
+          "--sam-RG '{}' is not TAG:VALUE, as in SM:liver, so samtools would refuse the header",
+          excerpt(field));
+    } while (!fields.empty());
+  }
+  return "";
+}
+
+}  // namespace
+
+void declare_run_options(CommandLine& line, RunOptions& options) {
+  line.own_options_follow();
+  line.group("SAM and BAM");
+  line.flag("--standard-sam", options.output.standard_sam,
+            "add the secondary flag, NH, HI and RG; keep -m reads");
+  line.flag("--bam", options.bam, "write BAM, whatever the output's name");
+  line.number("--compression-level", options.output.compression_level, "for BAM and .gz, 0-9 (6)",
+              0, 9);
+
+  line.group("Many samples");
+  line.text("--samples", "SHEET", options.samples.sheet_path,
+            "align each row of a TSV or CSV: sample, reads, reads2");
+  line.text("--out-dir", "DIR", options.samples.out_dir, "the folder for their outputs and logs");
+  line.flag("--resume", options.samples.resume, "skip the samples that are finished");
+
+  line.group("Devices and threads");
+  declare_device_options(line, options.device);
+  line.flag("--list-devices", options.list_devices, "list the GPUs and stop");
+  line.number("--batch-reads", options.batch_reads,
+              "reads or pairs in a batch (" + std::to_string(options.batch_reads) + ")", 1,
+              1 << 22);
+  line.text("--stats", "FILE", options.stats_path, "write counts, times and memory use as JSON");
+  line.own_options_follow();
+}
+
+void check_run_options(const RunOptions& options) {
+  if (options.samples.sheet_path.empty()) {
+    refuse_if(!options.samples.out_dir.empty(), "--out-dir needs --samples");
+    refuse_if(options.samples.resume, "--resume needs --samples");
+  } else {
+    refuse_if(options.samples.out_dir.empty(), "--samples needs --out-dir");
+    refuse_if(options.input.format == ReadFormat::kCommandLine, "--samples excludes -c");
+  }
+  const OutputOptions& output = options.output;
+  const bool bam = output.format == OutputFormat::kBam;
+  if (bam || output.standard_sam) {
+    refuse_if(output.reference_ids,
+              std::string(bam ? "BAM" : "--standard-sam") + " excludes --refidx");
+    const std::string fault = read_group_fault(output.read_group);
+    refuse_if(!fault.empty(), fault);
+  }
+  refuse_if(bam && !(output.sam_header && output.sam_sequence_lines),
+            "BAM needs its header, so it excludes --sam-nohead and --sam-nosq");
+}
+
+std::vector<std::string> run_option_warnings(const RunOptions& options) {
+  const InputOptions& input = options.input;
+  const OutputOptions& output = options.output;
+  std::vector<std::string> warnings;
+  if (output.path.ends_with(".cram")) {
+    warnings.push_back(output.path + " will not be CRAM; write BAM, and convert it with samtools");
+  }
+  if (output.format != OutputFormat::kNative && !output.read_group.empty()) {
+    const std::string fields = fmt::format("\t{}", fmt::join(output.read_group, "\t"));
+    if (const std::string fault = read_group_fault(output.read_group); !fault.empty()) {
+      warnings.push_back(fault);
+    } else if (fields.find("\\t") != std::string::npos) {
+      warnings.emplace_back("\\t does not part fields in --sam-RG; give the option once for each");
+    } else if (output.format == OutputFormat::kSam && !output.standard_sam &&
+               fields.find("\tID:") == std::string::npos) {
+      warnings.emplace_back("samtools refuses a read group without an ID; add --sam-RG ID:NAME");
+    }
+  }
+  if (!input.mates.empty() && input.mates == input.reads &&
+      input.format != ReadFormat::kCommandLine) {
+    warnings.emplace_back(
+        "-1 and -2 name the same file; if it holds both mates, use --interleaved");
+  }
+  return warnings;
+}
+
+void check_output_paths(const RunOptions& options, const std::vector<std::string>& index_files) {
+  FileRoles roles;
+  for (const std::string& path : index_files) roles.add_input("the index file", path);
+  roles.add_input("the sample sheet", options.samples.sheet_path);
+  if (options.input.format != ReadFormat::kCommandLine) {
+    for (const std::string& path : options.input.reads) roles.add_input("the reads", path);
+    for (const std::string& path : options.input.mates) roles.add_input("the reads", path);
+  }
+
+  const std::string& path = options.output.path;
+  if (options.samples.sheet_path.empty()) {  // else each sample has outputs of its own
+    roles.add_output("the output", path);
+    for (const std::string& side : records::side_file_paths(options.input, options.output))
+      roles.add_output("the side file", side);
+  }
+  if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
+
+  const bool native = options.output.format == OutputFormat::kNative;
+  if (records::holds_reads(path, native ? options.output.native_columns : 0)) {
+    throw InputError("the output " + path +
+                     " holds FASTA or FASTQ or other reads, and will not be replaced; " +
+                     "the reads come before the output, and several are joined by commas");
+  }
+  if (records::holds_reads(options.stats_path)) {
+    throw InputError("--stats " + options.stats_path +
+                     " holds FASTA or FASTQ or other reads, and will not be replaced");
+  }
+}
+
+}  // namespace gpualign

@@ -1,0 +1,33 @@
+# Each program's folder holds its main.cpp, and what only it uses.
+function(gpualign_program name)
+  add_executable(${name} ${name}/main.cpp)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+gpualign_part(compare
+  SOURCES gpualign-compare/command.cpp gpualign-compare/comparison.cpp
+          gpualign-compare/record_table.cpp gpualign-compare/sam_lines.cpp
+  LINK gpualign_base deps::hts)
+gpualign_part(inspect
+  SOURCES gpualign-inspect/index_text.cpp gpualign-inspect/listings.cpp
+  LINK gpualign_index gpualign_io)
+gpualign_part(simulate
+  SOURCES gpualign-simulate/block_writer.cpp gpualign-simulate/genome.cpp
+          gpualign-simulate/reads.cpp gpualign-simulate/template_text.cpp
+  LINK gpualign_fasta gpualign_io)
+
+gpualign_program(gpualign gpualign_bowtie1)
+gpualign_program(gpualign-build gpualign_builder)
+gpualign_program(gpualign-compare gpualign_compare)
+gpualign_program(gpualign-inspect gpualign_inspect)
+gpualign_program(gpualign-kernel-bench gpualign_bowtie1)
+gpualign_program(gpualign-samples gpualign_sheet)
+gpualign_program(gpualign-simulate gpualign_simulate)
+gpualign_unoptimised(gpualign-kernel-bench/main.cpp)
+
+# With this folder first on PATH, pipelines get gpualign when they call Bowtie.
+set(compat ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat)
+file(MAKE_DIRECTORY ${compat})
+foreach(suffix "" -build -inspect)
+  file(CREATE_LINK ../gpualign${suffix} ${compat}/bowtie${suffix} SYMBOLIC)
+endforeach()

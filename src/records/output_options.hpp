@@ -1,0 +1,32 @@
+// Which files a run writes, and in what form.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gpualign {
+
+// kNative is lines of text in the aligner's own format.
+enum class OutputFormat : std::uint8_t { kNative, kSam, kBam };
+
+struct OutputOptions {
+  std::string path;  // empty: standard output
+  OutputFormat format = OutputFormat::kNative;
+  int compression_level = -1;   // BAM and .gz; -1 is htslib's default
+  std::string aligned_path;     // --al
+  std::string unaligned_path;   // --un
+  std::string over_limit_path;  // --max
+  bool reference_ids = false;   // --refidx
+  bool full_reference_names = false;
+  unsigned native_columns = 0;  // on each line of the native format
+  bool sam_header = true;
+  bool sam_sequence_lines = true;
+  bool sam_full_read_names = false;  // --sam-no-qname-trunc
+  bool sam_unaligned = true;
+  bool standard_sam = false;
+  std::vector<std::string> read_group;  // --sam-RG fields
+  std::string command_line;             // for @PG
+};
+
+}  // namespace gpualign

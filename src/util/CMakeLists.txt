@@ -1,2 +1,0 @@
-gpualign_part(util SOURCES byte_buffer.cpp cgroup.cpp error.cpp system.cpp text.cpp
-              LINK fmt::fmt)

@@ -1,1 +1,0 @@
-gpualign_test(cli SOURCES cli_test.cpp LINK gpualign_cli gpualign_report)

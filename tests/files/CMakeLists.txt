@@ -1,1 +1,0 @@
-gpualign_test(files SOURCES output_file_test.cpp LINK gpualign_files)

@@ -1,1 +1,0 @@
-gpualign_test(output SOURCES output_test.cpp LINK gpualign_output)

@@ -1,0 +1,1 @@
+gpualign_test(records SOURCES output_test.cpp LINK gpualign_bowtie1)

@@ -1,6 +1,0 @@
-gpualign_test(search SOURCES branch_heap_test.cpp ranking_test.cpp search_test.cpp
-              LINK gpualign_build gpualign_search)
-
-# No result shows whether the compiler kept the prefetches, on which the CPU's speed rests.
-add_test(NAME search.CpuBackEndPrefetches COMMAND ${CMAKE_OBJDUMP} -d $<TARGET_FILE:gpualign_cpu>)
-set_tests_properties(search.CpuBackEndPrefetches PROPERTIES PASS_REGULAR_EXPRESSION "\t(prefetcht0|prfm)")

@@ -1,1 +1,0 @@
-gpualign_test(util SOURCES util_test.cpp LINK gpualign_util)
