@@ -49,7 +49,7 @@ void check_places(const IndexFiles& files, const PackedJob& job, const bowtie1::
   for (std::size_t i = 0; i < output.reads.size(); ++i) {
     const bowtie1::ReadResult& result = output.reads[i];
     const auto words = std::span(output.words).subspan(result.first_word, result.words);
-    for_each_record(words, [&](const Record& record) {
+    for_each_range(words, [&](const HitRange& record) {
       const std::uint64_t length =
           job.read(i).mate(record.has(bowtie1::RecordHeader::kSecondMate) ? 1 : 0).length();
       for (std::uint32_t place = 0; place < record.place_count(); ++place) {

@@ -170,7 +170,7 @@ TEST_P(Compressed, MayBeFollowedByBytesThatCannotBeData) {
   for (const unsigned threads : {1, 4}) {
     const auto source = open_byte_source(write(member_ + "block index"), threads);
     EXPECT_TRUE(read_bytes(*source, content_.size() + 1) == content_);
-    EXPECT_THAT(source->warnings(), testing::ElementsAre(HasSubstr("ignored 11 bytes")));
+    EXPECT_THAT(source->warnings(), ::testing::ElementsAre(HasSubstr("ignored 11 bytes")));
   }
   expect_fault(member_ + "\0\0\0\0@r\nACGT\n"s, "trailing garbage");
   expect_fault(member_ + "\nACGT\n", "trailing garbage");
@@ -238,7 +238,7 @@ TEST_F(ByteSourceTest, BgzfWithoutItsEndBlockGetsAWarning) {
   for (const unsigned threads : {1, 4}) {
     const auto source = open_byte_source(path, threads);
     EXPECT_TRUE(read_bytes(*source, content_.size() + 1) == content_);
-    EXPECT_THAT(source->warnings(), testing::ElementsAre(HasSubstr("end-of-file block")));
+    EXPECT_THAT(source->warnings(), ::testing::ElementsAre(HasSubstr("end-of-file block")));
   }
 }
 
