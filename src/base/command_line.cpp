@@ -98,6 +98,8 @@ std::vector<std::string> CommandLine::apply_options() {
   long_options.push_back({});
 
   std::vector<std::string> words = words_, plain_words;
+  std::vector<std::string> spelled_out(
+      words.size());  // getopt keeps a pointer into the abbreviation
   std::vector<char*> argv;
   argv.reserve(words.size());
   for (std::string& word : words) argv.push_back(word.data());
@@ -107,7 +109,7 @@ std::vector<std::string> CommandLine::apply_options() {
     const int code = getopt_long(static_cast<int>(argv.size()), argv.data(), letters.c_str(),
                                  long_options.data(), nullptr);
     if (code == -1) break;
-    std::string& word = words[at];
+    const std::string& word = words[at];
     if (code == kPlainWord) {
       if (starts_with_typeset_dash(word))
         throw InputError("'" + word + "' starts with a typeset dash; type it again with - or --");
@@ -118,7 +120,8 @@ std::vector<std::string> CommandLine::apply_options() {
       throw InputError(*by_code[optopt].second + " takes no value");
     } else if (code == '?' && optopt == 0) {  // getopt does not know which of several options wins
       const std::size_t length = std::min(word.find('='), word.size());
-      argv[at] = word.replace(0, length, spell_out(word.substr(0, length))).data();
+      spelled_out[at] = spell_out(word.substr(0, length)) + word.substr(length);
+      argv[at] = spelled_out[at].data();
       optind = at;
     } else if (code == '?' && optopt < kFirstLongCode) {
       refuse_unknown({'-', static_cast<char>(optopt)}, word);

@@ -49,10 +49,10 @@ class Console(ProjectTest):
         self.assertIn(b"\n@PG\tID:gpualign\t", header)
 
     def test_whether_a_job_is_too_small_for_a_gpu_depends_on_the_mode(self):
-        self.assertIn("too small", self.run_ours("-x ../genome ../reads.fq").stderr)
+        self.assertIn("the job is small", self.run_ours("-x ../genome ../reads.fq").stderr)
         costly = self.run_ours("-v 3 -a -x ../genome ../reads.fq")
         self.assertEqual(costly.status, 0)
-        self.assertNotIn("too small", costly.stderr)
+        self.assertNotIn("the job is small", costly.stderr)
 
     def test_missing_index_has_the_words_that_mirdeep2_looks_for(self):
         outcome = self.run_ours("absent ../reads.fq")

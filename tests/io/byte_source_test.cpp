@@ -181,6 +181,7 @@ TEST_P(Compressed, IsAnErrorWhereverItIsCut) {
   const std::string file = GetParam().compress(content_.substr(0, 60));
   for (std::size_t size = 3; size < file.size(); ++size) {
     SCOPED_TRACE(size);
+    if (file.substr(size) == bgzf_block("")) continue;  // BgzfWithoutItsEndBlockGetsAWarning
     expect_fault(file.substr(0, size), "truncated");
   }
   expect_fault(member_ + member_.substr(0, member_.size() / 2), "truncated");
