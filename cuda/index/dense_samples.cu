@@ -1,4 +1,4 @@
-#include "cuda/index/dense_samples.cuh"
+#include "cuda/index/dense_samples.hpp"
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/runtime/device.cuh"
+#include "cuda/runtime/device.hpp"
 #include "gpualign/index/index_view.hpp"
 
 namespace gpualign::cuda {

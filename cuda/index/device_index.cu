@@ -1,8 +1,8 @@
-#include "cuda/index/device_index.cuh"
+#include "cuda/index/device_index.hpp"
 
 #include <algorithm>
 
-#include "cuda/index/dense_samples.cuh"
+#include "cuda/index/dense_samples.hpp"
 #include "cuda/runtime/time_slice.cuh"
 
 namespace gpualign::cuda {
@@ -21,7 +21,7 @@ __global__ void extend_kmers(const __grid_constant__ IndexView index,
 
 }  // namespace
 
-DeviceIndex::DeviceIndex(Device& device, const IndexImage& image, const MemoryPlan& plan,
+DeviceIndex::DeviceIndex(Device& device, const IndexImage& image, DerivedTables derived,
                          unsigned threads)
     : device_(device), staging_(device, IndexImage::kPieceBytes) {
   view_ = image.load([this](std::size_t bytes) { return allocate(bytes, "the index"); },
@@ -32,17 +32,17 @@ DeviceIndex::DeviceIndex(Device& device, const IndexImage& image, const MemoryPl
   for (BwtView& bwt : view_.halves) {
     if (bwt.blocks == nullptr) continue;
     if (view_.large) {
-      add_kmer_tables<u64>(bwt, plan.kmer_length);
+      add_kmer_tables<u64>(bwt, derived.kmer_length);
     } else {
-      add_kmer_tables<u32>(bwt, plan.kmer_length);
+      add_kmer_tables<u32>(bwt, derived.kmer_length);
     }
-    if (plan.dense_samples && bwt.sample_shift > MemoryPlan::kDenseShift &&
+    if (derived.dense_samples && bwt.sample_shift > kDenseShift &&
         can_derive_dense_samples(view_, bwt)) {
       const IndexFiles& files = image.files();
       add_dense_samples(bwt, &bwt == &view_.halves[0] ? files.forward : files.mirror.value());
     }
   }
-  view_.kmer_length = plan.kmer_length;
+  view_.kmer_length = derived.kmer_length;
 }
 
 void* DeviceIndex::allocate(std::size_t bytes, const char* purpose) {
@@ -51,11 +51,11 @@ void* DeviceIndex::allocate(std::size_t bytes, const char* purpose) {
 
 void DeviceIndex::add_dense_samples(BwtView& bwt, const IndexHalf& half) {
   void* dense = allocate(dense_sample_bytes(view_.text_length, view_.large), "denser samples");
-  if (!derive_dense_samples(device_, view_, bwt, dense, MemoryPlan::kDenseShift)) {
+  if (!derive_dense_samples(device_, view_, bwt, dense, kDenseShift)) {
     half.refuse_samples();
   }
   bwt.samples = dense;
-  bwt.sample_shift = MemoryPlan::kDenseShift;
+  bwt.sample_shift = kDenseShift;
 }
 
 template <typename Row>

@@ -3,16 +3,16 @@
 
 #include <vector>
 
-#include "cuda/aligners/bowtie1/memory_plan.hpp"
-#include "cuda/runtime/device.cuh"
-#include "cuda/runtime/staging.cuh"
+#include "cuda/index/derived_tables.hpp"
+#include "cuda/runtime/device.hpp"
+#include "cuda/runtime/staging.hpp"
 #include "index/index_image.hpp"
 
 namespace gpualign::cuda {
 
 class DeviceIndex {
  public:
-  DeviceIndex(Device& device, const IndexImage& image, const MemoryPlan& plan, unsigned threads);
+  DeviceIndex(Device& device, const IndexImage& image, DerivedTables derived, unsigned threads);
 
   [[nodiscard]] const IndexView& view() const { return view_; }
 

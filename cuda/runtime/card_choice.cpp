@@ -1,5 +1,6 @@
 #include "cuda/runtime/card_choice.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <exception>
 
@@ -10,7 +11,7 @@ namespace {
 constexpr std::uint64_t kContextBytes = std::uint64_t{1} << 30;
 
 [[noreturn]] void refuse(const GpuInfo& gpu) {
-  throw NoGpuError("GPU " + std::to_string(gpu.ordinal) + " (" + gpu.name + ") " + gpu.obstacle);
+  throw NoGpuError(fmt::format("GPU {} ({}) {}", gpu.ordinal, gpu.name, gpu.obstacle));
 }
 
 // A context is slow to make, and locks others out of a card in exclusive mode. So the most
@@ -40,18 +41,17 @@ int emptiest(std::vector<GpuInfo> gpus, const CardAccess& access) {
 }  // namespace
 
 std::string capability_obstacle(int capability, int least) {
-  const auto text = [](int n) { return std::to_string(n / 10) + "." + std::to_string(n % 10); };
   if (capability >= least) return "";
-  return "has compute capability " + text(capability) + ", and this build needs " + text(least) +
-         " or higher";
+  return fmt::format("has compute capability {}.{}, and this build needs {}.{} or higher",
+                     capability / 10, capability % 10, least / 10, least % 10);
 }
 
 std::vector<int> choose_cards(std::vector<GpuInfo> gpus, const DeviceOptions& options,
                               const CardAccess& access) {
   for (const std::size_t ordinal : options.ordinals) {
     if (ordinal >= gpus.size()) {
-      throw InputError("--device " + std::to_string(ordinal) + ": the visible GPUs are 0 to " +
-                       std::to_string(gpus.size() - 1) + " (see --list-devices)");
+      throw InputError(fmt::format("--device {}: the visible GPUs are 0 to {} (see --list-devices)",
+                                   ordinal, gpus.size() - 1));
     }
     if (!gpus[ordinal].obstacle.empty()) refuse(gpus[ordinal]);
   }

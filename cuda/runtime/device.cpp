@@ -1,5 +1,6 @@
-#include "cuda/runtime/device.cuh"
+#include "cuda/runtime/device.hpp"
 
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -50,9 +51,6 @@ class TimingEvent {
   cudaEvent_t event_ = nullptr;
 };
 
-// Compiled for the same cards as every other kernel.
-__global__ void do_nothing() {}
-
 std::string advice_for(cudaError_t status) {
   if (status == cudaErrorDevicesUnavailable) {
     return "; another process may hold it in exclusive mode";
@@ -86,7 +84,7 @@ std::uint64_t open_card(int ordinal) {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   check_start(cudaSetDevice(ordinal), subject);
-  check_start(cudaFuncGetAttributes(&attributes, do_nothing), subject);
+  check_start(cudaFuncGetAttributes(&attributes, empty_kernel()), subject);
   check_start(cudaMemGetInfo(&free_bytes, &total_bytes), subject);
   return free_bytes;
 }
@@ -94,9 +92,9 @@ std::uint64_t open_card(int ordinal) {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // so that a later launch is not blamed for this
-  const std::string message = std::string(action) + " failed: " + cudaGetErrorString(status);
-  if (status == cudaErrorMemoryAllocation) throw MemoryError("GPU: " + message);
-  throw GpuError("GPU: " + message);
+  const std::string message = fmt::format("GPU: {} failed: {}", action, cudaGetErrorString(status));
+  if (status == cudaErrorMemoryAllocation) throw MemoryError(message);
+  throw GpuError(message);
 }
 
 Stream::Stream() {
@@ -118,13 +116,13 @@ cudaError_t Stream::wait() const {
 }
 
 struct Device::State {
-  FairMutex launch_turn;
+  FairMutex launch_mutex;
   Stream launch_stream;
   TimingEvent launch_start;
   TimingEvent launch_end;
-  std::exception_ptr kernel_fault;  // guarded by launch_turn
+  std::exception_ptr kernel_fault;  // guarded by launch_mutex
 
-  std::mutex copy_turn;
+  std::mutex copy_mutex;
   Stream copy_stream;
 
   std::mutex books;  // guards the rest
@@ -159,8 +157,8 @@ void* Device::allocate(std::size_t bytes, const char* purpose) {
   if (bytes == 0) return nullptr;
   activate();
   const auto shortage = [&] {
-    return MemoryError("too little GPU memory: cannot get " + format_bytes(bytes) + " for " +
-                       purpose);
+    return MemoryError(
+        fmt::format("too little GPU memory: cannot get {} for {}", format_bytes(bytes), purpose));
   };
   {
     const std::lock_guard lock(state_->books);
@@ -187,10 +185,10 @@ void Device::release(void* memory, std::size_t bytes) noexcept {
 double Device::launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue,
                       const SharedBlock& shared) {
   activate();
-  const std::lock_guard turn(state_->launch_turn);
+  const std::lock_guard serial(state_->launch_mutex);
   if (state_->kernel_fault) std::rethrow_exception(state_->kernel_fault);
   const std::string action = std::string("kernel ") + kernel;
-  const cudaStream_t stream = state_->launch_stream.get();
+  cudaStream_t stream = state_->launch_stream.get();
   float ms = 0;
   const auto copy_block = [&](void* to, const void* from) {
     if (shared.bytes == 0) return;
@@ -238,7 +236,7 @@ void Device::check(cudaError_t status, const char* action) {
 
 void Device::blame_faulted_kernel() {
   // A fault fails every call in the process, so wait for the running launch's verdict.
-  const std::lock_guard turn(state_->launch_turn);
+  const std::lock_guard serial(state_->launch_mutex);
   if (state_->kernel_fault) std::rethrow_exception(state_->kernel_fault);
 }
 
@@ -250,12 +248,12 @@ void Device::copy(void* to, const void* from, std::size_t bytes, const Stream& s
 }
 
 void Device::copy(void* to, const void* from, std::size_t bytes) {
-  const std::lock_guard turn(state_->copy_turn);
+  const std::lock_guard serial(state_->copy_mutex);
   copy(to, from, bytes, state_->copy_stream);
 }
 
 void Device::zero(void* memory, std::size_t bytes) {
-  const std::lock_guard turn(state_->copy_turn);
+  const std::lock_guard serial(state_->copy_mutex);
   activate();
   check(cudaMemsetAsync(memory, 0, bytes, state_->copy_stream.get()), "clearing memory");
   check(state_->copy_stream.wait(), "clearing memory");

@@ -21,6 +21,10 @@ void check(cudaError_t status, const char* action);
 // The same for a call that starts `subject`. Nothing has run yet, so it throws NoGpuError.
 void check_start(cudaError_t status, const std::string& subject);
 
+// A kernel compiled for the same cards as every other, and the least of their capabilities.
+[[nodiscard]] const void* empty_kernel();
+[[nodiscard]] int least_capability();
+
 // Makes a context on the card, checks that our code loads there, and gives the free bytes.
 [[nodiscard]] std::uint64_t open_card(int ordinal);
 
@@ -74,7 +78,7 @@ class Device {
   void release(void* memory, std::size_t bytes) noexcept;
 
   // Calls `enqueue`, which starts a kernel or one CUB call on the given stream, and waits for it.
-  // Launches take turns, so each is timed alone and a fault is known to be its own. Gives ms.
+  // Launches are serial, so each is timed alone and a fault is known to be its own. Gives ms.
   double launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue,
                 const SharedBlock& shared = {});
 
@@ -147,31 +151,6 @@ class PinnedBuffer {
  private:
   ByteBuffer bytes_;
   bool pinned_ = false;
-};
-
-// The GPU's clock in nanoseconds, for kernels that stop at a deadline.
-__device__ inline std::uint64_t now_ns() {
-  std::uint64_t time = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-  return time;
-}
-
-// How often now_ns ticks is left to each card, so the processor's cycles are counted as well.
-// Only the block that made a Deadline may ask it.
-struct Deadline {
-  // About an H100's clock. A slower card overruns in proportion, if now_ns stands still.
-  static constexpr std::uint64_t kCyclesPerNs = 2;
-
-  std::uint64_t end_ns;
-  std::uint64_t first_cycle;
-  std::uint64_t cycles;
-
-  [[nodiscard]] static __device__ Deadline after(std::uint64_t start_ns, std::uint64_t budget_ns) {
-    return {start_ns + budget_ns, static_cast<std::uint64_t>(clock64()), kCyclesPerNs * budget_ns};
-  }
-  [[nodiscard]] __device__ bool passed(std::uint64_t now) const {
-    return now >= end_ns || static_cast<std::uint64_t>(clock64()) - first_cycle >= cycles;
-  }
 };
 
 }  // namespace gpualign::cuda

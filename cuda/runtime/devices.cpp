@@ -1,20 +1,19 @@
 #include "cuda/runtime/devices.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/system.hpp"
 #include "cuda/runtime/card_choice.hpp"
-#include "cuda/runtime/device.cuh"
+#include "cuda/runtime/device.hpp"
 
 namespace gpualign {
 namespace {
 
-constexpr int kLeastCapability = std::min({__CUDA_ARCH_LIST__}) / 10;
-
 std::string version_text(int version) {
-  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
 int count_gpus() {
@@ -49,7 +48,7 @@ std::vector<GpuInfo> describe_gpus() {
         {ordinal, card.name, 0, card.totalGlobalMem, watchdog != 0,
          mode == cudaComputeModeProhibited
              ? "has its compute mode set to prohibited"
-             : cuda::capability_obstacle(10 * card.major + card.minor, kLeastCapability)});
+             : cuda::capability_obstacle(10 * card.major + card.minor, cuda::least_capability())});
   }
   return gpus;
 }

@@ -16,6 +16,9 @@ namespace cuda {
 class Device;
 }
 
+// Other kernels run, jobs start and finished ones are noticed only between launches.
+inline constexpr std::uint32_t kSliceMicroseconds = 4000;
+
 struct DeviceOptions {
   enum class Kind : std::uint8_t { kAuto, kCpu, kGpu, kAllGpus };
   Kind kind = Kind::kAuto;

@@ -1,4 +1,4 @@
-#include "cuda/runtime/staging.cuh"
+#include "cuda/runtime/staging.hpp"
 
 #include <algorithm>
 #include <cstring>

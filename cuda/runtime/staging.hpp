@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "cuda/runtime/device.cuh"
+#include "cuda/runtime/device.hpp"
 
 namespace gpualign::cuda {
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr std::uint64_t kGiB = std::uint64_t{1} << 30;
@@ -58,4 +58,4 @@ TEST(MemoryPlan, LentArenasFollowTheDemandInFewSteps) {
 }
 
 }  // namespace
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -1,7 +1,7 @@
 if(GPUALIGN_HAS_CUDA)
   gpualign_part(bowtie1_gpu
-    SOURCES device_locator.cu gpu_backend.cu job_table.cu memory_plan.cpp search_driver.cu
-            search_kernels.cu search_memory.cu
+    SOURCES device_locator.cu gpu_backend.cpp job_table.cpp memory_plan.cpp search_driver.cpp
+            search_kernels.cu search_memory.cpp
     LINK gpualign_bowtie1_search gpualign_gpu_index)
 else()
   gpualign_part(bowtie1_gpu SOURCES gpu_backend_absent.cpp memory_plan.cpp

@@ -1,14 +1,13 @@
-#include "cuda/aligners/bowtie1/device_locator.cuh"
+#include "cuda/aligners/bowtie1/device_locator.hpp"
 
 #include <algorithm>
 #include <cstring>
 
+#include "cuda/runtime/time_slice.cuh"
 #include "gpualign/aligners/bowtie1/row_locator.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 namespace {
-
-using bowtie1::RowQuery;
 
 constexpr std::size_t kPieceRows = std::size_t{1} << 18;
 constexpr u32 kMostBlocks = 512;
@@ -16,8 +15,8 @@ constexpr u32 kThinkQuorum = 8;
 
 struct LocateTask {
   IndexView index;
-  SliceSetup slice;
-  SliceState* state;
+  cuda::SliceSetup slice;
+  cuda::SliceState* state;
   RowQuery* rows;
   u32 count;
 };
@@ -42,13 +41,13 @@ class Locator {
   __device__ void resume() {}
 
  private:
-  bowtie1::RowLocator<Row> locator_;
+  RowLocator<Row> locator_;
 };
 
 template <typename Row>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(cuda::kBlockThreads)
     locate_rows(const __grid_constant__ LocateTask task) {
-  run_slice<Locator<Row>>(task.slice, *task.state, task);
+  cuda::run_slice<Locator<Row>>(task.slice, *task.state, task);
 }
 
 }  // namespace
@@ -67,20 +66,20 @@ void DeviceLocator::locate(std::span<RowQuery> rows) {
 template <typename Row>
 void DeviceLocator::locate_piece(std::span<RowQuery> rows) {
   const auto kernel = locate_rows<Row>;
-  const std::lock_guard turn(turn_);
+  const std::lock_guard lock(mutex_);
   if (!parking_) {
     rows_ = {device_, kPieceRows, "rows to locate"};
     state_ = {device_, 1, "rows to locate"};
     const u32 resident =
-        device_.resident_blocks(reinterpret_cast<const void*>(kernel), kBlockThreads);
+        device_.resident_blocks(reinterpret_cast<const void*>(kernel), cuda::kBlockThreads);
     parking_.emplace(device_, std::min(resident, kMostBlocks), sizeof(Locator<Row>));
   }
   staging_.upload(rows_.data(), rows.size_bytes(),
                   [&](char* buffer) { std::memcpy(buffer, rows.data(), rows.size_bytes()); });
-  const LocateTask task{index_, parking_->setup(slice_nanoseconds(device_), kThinkQuorum),
+  const LocateTask task{index_, parking_->setup(cuda::slice_nanoseconds(device_), kThinkQuorum),
                         state_.data(), rows_.data(), static_cast<u32>(rows.size())};
   run_to_the_end(device_, "locate_rows", kernel, *parking_, task);
   staging_.download(reinterpret_cast<char*>(rows.data()), rows_.data(), rows.size_bytes());
 }
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

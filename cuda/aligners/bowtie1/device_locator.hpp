@@ -5,32 +5,32 @@
 #include <optional>
 #include <span>
 
-#include "cuda/runtime/staging.cuh"
-#include "cuda/runtime/time_slice.cuh"
+#include "cuda/runtime/parking.hpp"
+#include "cuda/runtime/staging.hpp"
 #include "gpualign/aligners/bowtie1/result_format.hpp"
 #include "gpualign/index/index_view.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 // May be called from any thread.
 class DeviceLocator {
  public:
-  DeviceLocator(Device& device, const IndexView& index, Staging& staging)
+  DeviceLocator(cuda::Device& device, const IndexView& index, cuda::Staging& staging)
       : device_(device), index_(index), staging_(staging) {}
 
-  void locate(std::span<bowtie1::RowQuery> rows);
+  void locate(std::span<RowQuery> rows);
 
  private:
   template <typename Row>
-  void locate_piece(std::span<bowtie1::RowQuery> rows);
+  void locate_piece(std::span<RowQuery> rows);
 
-  Device& device_;
+  cuda::Device& device_;
   IndexView index_;
-  Staging& staging_;
-  std::mutex turn_;  // guards the rest, which is allocated on first use
-  std::optional<Parking> parking_;
-  DeviceArray<bowtie1::RowQuery> rows_;
-  DeviceArray<SliceState> state_;
+  cuda::Staging& staging_;
+  std::mutex mutex_;  // guards the rest, which is allocated on first use
+  std::optional<cuda::Parking> parking_;
+  cuda::DeviceArray<RowQuery> rows_;
+  cuda::DeviceArray<cuda::SliceState> state_;
 };
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

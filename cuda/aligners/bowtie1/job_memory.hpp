@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "cuda/aligners/bowtie1/memory_plan.hpp"
-#include "cuda/runtime/device.cuh"
+#include "cuda/runtime/device.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 // Every member may be called from any thread. It must outlive what it gives.
 class JobMemory {
  public:
-  JobMemory(Device& device, const MemoryPlan& plan)
+  JobMemory(cuda::Device& device, const MemoryPlan& plan)
       : device_(device),
         slot_bytes_(plan.job_bytes),
         slots_(device, plan.jobs * slot_bytes_, kPurpose) {
@@ -27,7 +27,7 @@ class JobMemory {
                 idle_.push_back(used);  // within its capacity, so it cannot throw
               }};
     }
-    const auto own = std::make_shared<DeviceArray<char>>(device_, bytes, kPurpose);
+    const auto own = std::make_shared<cuda::DeviceArray<char>>(device_, bytes, kPurpose);
     return {own, own->data()};
   }
 
@@ -42,11 +42,11 @@ class JobMemory {
     return slot;
   }
 
-  Device& device_;
+  cuda::Device& device_;
   std::size_t slot_bytes_;
-  DeviceArray<char> slots_;
+  cuda::DeviceArray<char> slots_;
   std::mutex mutex_;
   std::vector<char*> idle_;
 };
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

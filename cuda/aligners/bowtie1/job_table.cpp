@@ -1,9 +1,9 @@
-#include "cuda/aligners/bowtie1/job_table.cuh"
+#include "cuda/aligners/bowtie1/job_table.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 namespace {
 
 std::size_t block_bytes(u32 capacity) {
@@ -12,7 +12,7 @@ std::size_t block_bytes(u32 capacity) {
 
 }  // namespace
 
-JobTable::JobTable(Device& device, u32 capacity)
+JobTable::JobTable(cuda::Device& device, u32 capacity)
     : device_(device),
       capacity_(capacity),
       host_(block_bytes(capacity)),
@@ -42,10 +42,13 @@ double JobTable::run(const SearchKernel& kernel, u32 blocks, SearchTask& task) {
   task.jobs = on_device.jobs;
   task.queue = on_device.queue;
   task.tickets = tickets_ = fill_queue();
-  return device_.launch(
-      kernel.name,
-      [&](cudaStream_t stream) { kernel.function<<<blocks, kBlockThreads, 0, stream>>>(task); },
-      {host_.data(), block_.data(), host_.size()});
+  void* argument = &task;
+  return device_.launch(kernel.name,
+                        [&](cudaStream_t stream) {
+                          cudaLaunchKernel(kernel.function, blocks, cuda::kBlockThreads, &argument,
+                                           0, stream);
+                        },
+                        {host_.data(), block_.data(), host_.size()});
 }
 
 u32 JobTable::fill_queue() {
@@ -55,7 +58,8 @@ u32 JobTable::fill_queue() {
   u32 tickets = 0;
   for (Running& running : running_) {
     host.jobs[running.place].has_parked = 0;
-    const u32 count = std::min(running.job->reads - running.next_read, kMostTickets - tickets);
+    const u32 count =
+        std::min(running.job->reads - running.next_read, cuda::kMostTickets - tickets);
     if (count == 0) continue;
     *entry++ = {tickets + count, running.next_read - tickets, running.place};
     tickets += count;
@@ -76,8 +80,9 @@ void JobTable::finish_jobs() {
     // Whoever waits may submit again at once, and must find the memory free.
     std::promise<u32> stored_words = std::move(job.stored_words);
     running.job = nullptr;
-    stored_words.set_value(entry.pool_asked <= entry.pool_words ? static_cast<u32>(entry.pool_asked)
-                                                                : entry.pool_stored);
+    stored_words.set_value(entry.words_asked <= entry.word_capacity
+                               ? static_cast<u32>(entry.words_asked)
+                               : entry.words_stored);
     free_places_.push_back(running.place);
   }
   std::erase_if(running_, [](const Running& running) { return running.job == nullptr; });
@@ -88,4 +93,4 @@ void JobTable::fail_all(const std::exception_ptr& failure) {
   running_.clear();
 }
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -6,13 +6,13 @@
 #include <memory>
 #include <vector>
 
-#include "cuda/aligners/bowtie1/search_task.cuh"
+#include "cuda/aligners/bowtie1/search_task.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 // Reads in device memory, with room for their results.
 struct DeviceJob {
-  bowtie1::SearchPlan plan{};
+  SearchPlan plan{};
   u32 reads = 0;
   std::shared_ptr<char> memory;
   JobEntry entry{};
@@ -22,7 +22,7 @@ struct DeviceJob {
 
 class JobTable {
  public:
-  JobTable(Device& device, u32 capacity);
+  JobTable(cuda::Device& device, u32 capacity);
 
   [[nodiscard]] bool empty() const { return running_.empty(); }
   [[nodiscard]] bool full() const { return free_places_.empty(); }
@@ -52,13 +52,13 @@ class JobTable {
   [[nodiscard]] Layout layout(char* block) const;
   u32 fill_queue();
 
-  Device& device_;
+  cuda::Device& device_;
   u32 capacity_;
-  PinnedBuffer host_;
-  DeviceArray<char> block_;
+  cuda::PinnedBuffer host_;
+  cuda::DeviceArray<char> block_;
   std::vector<Running> running_;  // oldest first
   std::vector<u32> free_places_;
   u32 tickets_ = 0;
 };
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

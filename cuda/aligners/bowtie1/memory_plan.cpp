@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-namespace gpualign::cuda {
+#include "cuda/index/derived_tables.hpp"
+
+namespace gpualign::bowtie1 {
 namespace {
 
 constexpr u64 kMiB = u64{1} << 20;
@@ -25,16 +27,12 @@ bool dense_samples_repay(const IndexSize& index, u64 expected_reads) {
 
 }  // namespace
 
-u64 dense_sample_bytes(u64 text_length, bool large) {
-  return ((text_length >> MemoryPlan::kDenseShift) + 1) * (large ? sizeof(u64) : sizeof(u32));
-}
-
 u64 least_bytes(const IndexSize& index) {
   return index.bytes + kLeastJobs * kLeastJobBytes + kLeastSearchBytes + kSundryBytes;
 }
 
 MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads,
-                       const bowtie1::GpuTuning& tuning) {
+                       const GpuTuning& tuning) {
   const u64 spare = available - least_bytes(index);
   MemoryPlan plan;
 
@@ -47,7 +45,7 @@ MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads
     ++plan.kmer_length;
   }
 
-  const u64 dense_bytes = index.halves * dense_sample_bytes(index.text_length, index.large);
+  const u64 dense_bytes = index.halves * cuda::dense_sample_bytes(index.text_length, index.large);
   plan.dense_samples = dense_bytes <= spare / 5 &&
                        tuning.dense_samples.value_or(dense_samples_repay(index, expected_reads));
 
@@ -60,10 +58,10 @@ MemoryPlan plan_memory(u64 available, const IndexSize& index, u64 expected_reads
   return plan;
 }
 
-u32 usual_arena_bytes(const bowtie1::SearchPlan& plan) {
+u32 usual_arena_bytes(const SearchPlan& plan) {
   u32 kib = 32;
-  if (plan.engine == bowtie1::Engine::kDepthFirst) kib = plan.keep == 1 ? 4 : 8;
-  if (plan.engine != bowtie1::Engine::kDepthFirst && plan.mismatches == 3) kib = 256;
+  if (plan.engine == Engine::kDepthFirst) kib = plan.keep == 1 ? 4 : 8;
+  if (plan.engine != Engine::kDepthFirst && plan.mismatches == 3) kib = 256;
   // An odd number of cache lines, so that neighbours' first lines fall into different sets.
   return (kib << 10) + 128;
 }
@@ -74,4 +72,4 @@ u64 arenas_to_add(u64 stock, u64 borrowers) {
   return 4 * stock >= 5 * borrowers ? 0 : (3 * borrowers + 1) / 2 - stock;
 }
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -6,12 +6,11 @@
 #include "aligners/bowtie1/backend.hpp"
 #include "base/error.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 struct MemoryPlan {
   // Of a job's bytes, what a usual batch's packed reads and ReadResults take at most.
   static constexpr std::uint64_t kJobReadBytes = std::uint64_t{8} << 20;
-  static constexpr std::uint32_t kDenseShift = 2;
 
   std::uint32_t kmer_length = 0;
   bool dense_samples = false;
@@ -31,16 +30,12 @@ struct IndexSize {
   bool large;
 };
 
-// Of one half of the index.
-[[nodiscard]] std::uint64_t dense_sample_bytes(std::uint64_t text_length, bool large);
-
 [[nodiscard]] std::uint64_t least_bytes(const IndexSize& index);
 
 // `available` must be at least least_bytes(index). An optional table is planned only if there is
 // room for it, and the expected reads will repay its making.
 [[nodiscard]] MemoryPlan plan_memory(std::uint64_t available, const IndexSize& index,
-                                     std::uint64_t expected_reads,
-                                     const bowtie1::GpuTuning& tuning);
+                                     std::uint64_t expected_reads, const GpuTuning& tuning);
 
 // Another process may take memory between our planning and our allocating. So `attempt` is called
 // with ever larger divisors for what it would like to have, until it throws no MemoryError.
@@ -57,9 +52,9 @@ void with_less_memory_if_need_be(const Attempt& attempt) {
 }
 
 // A thread's own arena: enough for over 99% of the benchmark's reads.
-[[nodiscard]] std::uint32_t usual_arena_bytes(const bowtie1::SearchPlan& plan);
+[[nodiscard]] std::uint32_t usual_arena_bytes(const SearchPlan& plan);
 
 // By how many a stock of larger arenas should grow, when so many threads hold or want one.
 [[nodiscard]] std::uint64_t arenas_to_add(std::uint64_t stock, std::uint64_t borrowers);
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -1,8 +1,8 @@
-#include "cuda/aligners/bowtie1/search_driver.cuh"
+#include "cuda/aligners/bowtie1/search_driver.hpp"
 
 #include <algorithm>
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 namespace {
 
 // The number of reads is a guess, so even a run that looks tiny gets a fair grid.
@@ -10,8 +10,8 @@ constexpr u64 kLeastThreadsWanted = 4096;
 
 }  // namespace
 
-SearchDriver::SearchDriver(Device& device, const IndexView& index, const MemoryPlan& memory,
-                           const bowtie1::GpuTuning& tuning, u64 expected_reads)
+SearchDriver::SearchDriver(cuda::Device& device, const IndexView& index, const MemoryPlan& memory,
+                           const GpuTuning& tuning, u64 expected_reads)
     : device_(device),
       tuning_(tuning),
       search_bytes_(memory.search_bytes),
@@ -71,7 +71,7 @@ bool SearchDriver::admit_jobs() {
   });
   if (stopping_) return false;
   if (waiting_.empty()) return true;
-  bowtie1::SearchPlan& plan = task_.context.plan;
+  SearchPlan& plan = task_.context.plan;
   if (waiting_.front()->plan != plan) {
     if (!table_.empty()) return true;
     memory_.reset();
@@ -93,7 +93,7 @@ void SearchDriver::switch_engine() {
                     std::max(kLeastThreadsWanted, 4 * expected_reads_));
   });
   task_.slice = memory_->parking().setup(
-      slice_nanoseconds(device_, tuning_),
+      cuda::slice_nanoseconds(device_, tuning_.slice_microseconds),
       tuning_.think_quorum != 0 ? tuning_.think_quorum : kernel_.think_quorum);
 }
 
@@ -111,4 +111,4 @@ void SearchDriver::run_slice() {
   table_.finish_jobs();
 }
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

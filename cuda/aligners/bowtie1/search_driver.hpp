@@ -7,17 +7,17 @@
 #include <optional>
 #include <thread>
 
-#include "cuda/aligners/bowtie1/job_table.cuh"
+#include "cuda/aligners/bowtie1/job_table.hpp"
 #include "cuda/aligners/bowtie1/memory_plan.hpp"
-#include "cuda/aligners/bowtie1/search_memory.cuh"
+#include "cuda/aligners/bowtie1/search_memory.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 // Every member may be called from any thread.
 class SearchDriver {
  public:
-  SearchDriver(Device& device, const IndexView& index, const MemoryPlan& memory,
-               const bowtie1::GpuTuning& tuning, u64 expected_reads);
+  SearchDriver(cuda::Device& device, const IndexView& index, const MemoryPlan& memory,
+               const GpuTuning& tuning, u64 expected_reads);
   ~SearchDriver();
   SearchDriver(const SearchDriver&) = delete;
   SearchDriver& operator=(const SearchDriver&) = delete;
@@ -32,8 +32,8 @@ class SearchDriver {
   void switch_engine();
   void run_slice();
 
-  Device& device_;
-  bowtie1::GpuTuning tuning_;
+  cuda::Device& device_;
+  GpuTuning tuning_;
   u64 search_bytes_;
   u64 expected_reads_;
 
@@ -54,4 +54,4 @@ class SearchDriver {
   std::thread thread_;
 };
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -1,11 +1,10 @@
 // The search kernels: every thread runs an engine on one read after another.
-#include "cuda/aligners/bowtie1/search_task.cuh"
+#include "cuda/aligners/bowtie1/search_task.hpp"
+#include "cuda/runtime/time_slice.cuh"
 #include "gpualign/aligners/bowtie1/engines.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 namespace {
-
-using bowtie1::ReadResult;
 
 // A Worker for run_slice.
 template <typename Engine>
@@ -58,11 +57,11 @@ class Searcher {
       return;
     }
     const u32 bytes = task.tiers[tier_].bytes;
-    char* arena = tier_ == 0 ? task.own_arenas + u64{thread_number()} * bytes : borrow_arena(task);
+    char* arena =
+        tier_ == 0 ? task.own_arenas + u64{cuda::thread_number()} * bytes : borrow_arena(task);
     if (arena == nullptr) return;
     const u32* packed = task.jobs[job_].packed;
-    engine_.start(task.context, bowtie1::PackedRead(packed + packed[read_]),
-                  bowtie1::Arena(arena, bytes));
+    engine_.start(task.context, PackedRead(packed + packed[read_]), Arena(arena, bytes));
     stage_ = Stage::kSearching;
   }
 
@@ -72,9 +71,9 @@ class Searcher {
     ReadResult result = engine_.work.result(task.context.plan);
     words_left_ = result.words;
     if (result.words > 0) {
-      const u64 first = atomicAdd(&job.pool_asked, u64{result.words});
-      if (first + result.words > job.pool_words) {
-        if (first <= job.pool_words) job.pool_stored = static_cast<u32>(first);
+      const u64 first = atomicAdd(&job.words_asked, u64{result.words});
+      if (first + result.words > job.word_capacity) {
+        if (first <= job.word_capacity) job.words_stored = static_cast<u32>(first);
         result.flags |= ReadResult::kNoRoom;
         words_left_ = 0;
       }
@@ -86,7 +85,7 @@ class Searcher {
   }
 
   __device__ __forceinline__ void store_words(const SearchTask& task) {
-    u32* __restrict__ words = task.jobs[job_].pool + read_;
+    u32* __restrict__ words = task.jobs[job_].words + read_;
     const u32 stop = words_left_ - lesser(words_left_, u32{kWordsPerThought});
     while (words_left_ > stop) {
       --words_left_;
@@ -136,37 +135,38 @@ template <typename Engine>
 struct KernelTraits;
 
 template <typename Row>
-struct KernelTraits<bowtie1::DepthFirstSearch<Row>> {
+struct KernelTraits<DepthFirstSearch<Row>> {
   static constexpr const char* kName = "depth_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) ? 4 : 3;
   static constexpr u32 kThinkQuorum = 12;
 };
 
 template <typename Row, bool kWithPairs>
-struct KernelTraits<bowtie1::BestFirstSearch<Row, kWithPairs>> {
+struct KernelTraits<BestFirstSearch<Row, kWithPairs>> {
   static constexpr const char* kName = kWithPairs ? "pair_search" : "best_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) && !kWithPairs ? 4 : 3;
   static constexpr u32 kThinkQuorum = kWithPairs ? 30 : 20;
 };
 
 template <typename Engine>
-__global__ void __launch_bounds__(kBlockThreads, KernelTraits<Engine>::kBlocksPerProcessor)
+__global__ void __launch_bounds__(cuda::kBlockThreads, KernelTraits<Engine>::kBlocksPerProcessor)
     search_reads(const __grid_constant__ SearchTask task) {
-  run_slice<Searcher<Engine>>(task.slice, task.state->slice, task);
+  cuda::run_slice<Searcher<Engine>>(task.slice, task.state->slice, task);
 }
 
 struct DescribeKernel {
   template <typename Engine>
   SearchKernel operator()(std::type_identity<Engine> /*engine*/) const {
     using Traits = KernelTraits<Engine>;
-    return {Traits::kName, search_reads<Engine>, sizeof(Searcher<Engine>), Traits::kThinkQuorum};
+    return {Traits::kName, reinterpret_cast<const void*>(search_reads<Engine>),
+            sizeof(Searcher<Engine>), Traits::kThinkQuorum};
   }
 };
 
 }  // namespace
 
-SearchKernel search_kernel_for(const bowtie1::Context& context) {
-  return bowtie1::with_engine(context, DescribeKernel());
+SearchKernel search_kernel_for(const Context& context) {
+  return with_engine(context, DescribeKernel());
 }
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -1,4 +1,4 @@
-#include "cuda/aligners/bowtie1/search_memory.cuh"
+#include "cuda/aligners/bowtie1/search_memory.hpp"
 
 #include <algorithm>
 
@@ -6,22 +6,21 @@
 #include "cuda/aligners/bowtie1/memory_plan.hpp"
 #include "gpualign/aligners/bowtie1/arena.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 namespace {
 
-u32 grid_blocks(Device& device, const SearchKernel& kernel, u32 arena_bytes, u64 budget,
+u32 grid_blocks(cuda::Device& device, const SearchKernel& kernel, u32 arena_bytes, u64 budget,
                 u64 most_threads) {
-  const u64 resident =
-      device.resident_blocks(reinterpret_cast<const void*>(kernel.function), kBlockThreads);
-  const u64 affordable = budget * 2 / 3 / (arena_bytes + kernel.worker_bytes) / kBlockThreads;
+  const u64 resident = device.resident_blocks(kernel.function, cuda::kBlockThreads);
+  const u64 affordable = budget * 2 / 3 / (arena_bytes + kernel.worker_bytes) / cuda::kBlockThreads;
   return static_cast<u32>(
-      std::max<u64>(1, std::min({resident, affordable, most_threads / kBlockThreads})));
+      std::max<u64>(1, std::min({resident, affordable, most_threads / cuda::kBlockThreads})));
 }
 
 }  // namespace
 
-SearchMemory::SearchMemory(Device& device, const SearchKernel& kernel, u32 arena_bytes, u64 budget,
-                           u64 most_threads)
+SearchMemory::SearchMemory(cuda::Device& device, const SearchKernel& kernel, u32 arena_bytes,
+                           u64 budget, u64 most_threads)
     : device_(device),
       parking_(device, grid_blocks(device, kernel, arena_bytes, budget, most_threads),
                kernel.worker_bytes),
@@ -31,7 +30,7 @@ SearchMemory::SearchMemory(Device& device, const SearchKernel& kernel, u32 arena
   u64 left = budget - std::min<u64>(budget, own_arenas_.bytes() + parking_.bytes());
   for (u32 tier = 1; tier < kTiers; ++tier) {
     Stock& stock = stocks_[tier];
-    stock.bytes = static_cast<u32>(bowtie1::Arena::next_size(stocks_[tier - 1].bytes));
+    stock.bytes = static_cast<u32>(Arena::next_size(stocks_[tier - 1].bytes));
     stock.most = std::min<u64>(left / 2 / stock.bytes, parking_.threads());
     left -= stock.most * stock.bytes;
   }
@@ -69,4 +68,4 @@ void SearchMemory::grow(Stock& stock, u32 borrowers) {
   stock.count += static_cast<u32>(count);
 }
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

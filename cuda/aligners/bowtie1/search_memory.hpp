@@ -4,18 +4,18 @@
 #include <array>
 #include <vector>
 
-#include "cuda/aligners/bowtie1/search_task.cuh"
+#include "cuda/aligners/bowtie1/search_task.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 class SearchMemory {
  public:
   // The grid is as large as the card holds at once, as `budget` allows, and at most
   // `most_threads`.
-  SearchMemory(Device& device, const SearchKernel& kernel, u32 arena_bytes, u64 budget,
+  SearchMemory(cuda::Device& device, const SearchKernel& kernel, u32 arena_bytes, u64 budget,
                u64 most_threads);
 
-  [[nodiscard]] const Parking& parking() const { return parking_; }
+  [[nodiscard]] const cuda::Parking& parking() const { return parking_; }
   void describe(SearchTask& task) const;
 
   // Adds larger arenas where a launch left too few to spare, or refuses them.
@@ -26,16 +26,16 @@ class SearchMemory {
     u32 bytes = 0;
     u32 count = 0;
     u64 most = 0;
-    DeviceArray<char*> shelf;
-    std::vector<DeviceArray<char>> slabs;
+    cuda::DeviceArray<char*> shelf;
+    std::vector<cuda::DeviceArray<char>> slabs;
   };
 
   void grow(Stock& stock, u32 borrowers);
 
-  Device& device_;
-  Parking parking_;
-  DeviceArray<char> own_arenas_;
+  cuda::Device& device_;
+  cuda::Parking parking_;
+  cuda::DeviceArray<char> own_arenas_;
   std::array<Stock, kTiers> stocks_;
 };
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

@@ -1,11 +1,11 @@
 // What the host and the search kernel share.
 #pragma once
 
-#include "cuda/runtime/time_slice.cuh"
+#include "cuda/runtime/parking.hpp"
 #include "gpualign/aligners/bowtie1/plan.hpp"
 #include "gpualign/aligners/bowtie1/result_format.hpp"
 
-namespace gpualign::cuda {
+namespace gpualign::bowtie1 {
 
 // Tier 0 is each thread's own arena. The larger ones are few, and borrowed. A read that outgrows
 // the last is left to the CPU, where one thread is far faster.
@@ -21,11 +21,11 @@ struct Tier {
 // A job keeps its place in the table until it is finished.
 struct JobEntry {
   const u32* packed;
-  bowtie1::ReadResult* results;
-  u32* pool;  // the words that the results point into
-  unsigned long long pool_asked;
-  u32 pool_words;
-  u32 pool_stored;  // set if more were asked than there are
+  ReadResult* results;
+  u32* words;  // that the results point into
+  unsigned long long words_asked;
+  u32 word_capacity;
+  u32 words_stored;  // set if more were asked than there are
   u32 has_parked;
 };
 
@@ -39,15 +39,15 @@ struct QueueEntry {
 
 // The host resets it before each launch and reads it afterwards.
 struct SearchState {
-  SliceState slice;
+  cuda::SliceState slice;
   u32 reruns = 0;
   u32 borrowers[kTiers]{};  // parked threads that hold an arena or wait for one
   u32 next_shelf[kTiers]{};
 };
 
 struct SearchTask {
-  bowtie1::Context context;
-  SliceSetup slice;
+  Context context;
+  cuda::SliceSetup slice;
   SearchState* state;
   JobEntry* jobs;
   const QueueEntry* queue;
@@ -58,11 +58,11 @@ struct SearchTask {
 
 struct SearchKernel {
   const char* name;
-  void (*function)(SearchTask);
+  const void* function;  // takes a SearchTask
   std::size_t worker_bytes;
   u32 think_quorum;
 };
 
-[[nodiscard]] SearchKernel search_kernel_for(const bowtie1::Context& context);
+[[nodiscard]] SearchKernel search_kernel_for(const Context& context);
 
-}  // namespace gpualign::cuda
+}  // namespace gpualign::bowtie1

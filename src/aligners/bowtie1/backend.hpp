@@ -10,6 +10,7 @@
 
 #include "aligners/bowtie1/options.hpp"
 #include "base/byte_buffer.hpp"
+#include "cuda/runtime/devices.hpp"
 #include "gpualign/aligners/bowtie1/result_format.hpp"
 #include "index/index_image.hpp"
 #include "reads/read_source.hpp"
@@ -91,8 +92,7 @@ struct BackendSetup {
 
 // Settings that change only the GPU back end's speed. Tests and the kernel benchmark vary them.
 struct GpuTuning {
-  // Other kernels get their turn, jobs start and finished ones are noticed only between launches.
-  std::uint32_t slice_microseconds = 4000;
+  std::uint32_t slice_microseconds = kSliceMicroseconds;
   // Out of 32: the share of a warp's busy threads that must have stopped walking before they
   // think. 0 leaves it to the engine.
   std::uint32_t think_quorum = 0;
