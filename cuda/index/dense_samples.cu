@@ -8,7 +8,7 @@
 namespace gpualign::cuda {
 namespace {
 
-constexpr u32 kThinkQuorum = 6;
+constexpr u32 kDecideThreshold = 6;
 
 template <typename Row>
 struct SampleTask {
@@ -27,7 +27,7 @@ class Sampler {
   [[nodiscard]] __device__ bool holds_work() const { return started_; }
   __device__ void step(const SampleTask<Row>& task) { walk_.step(task.walk); }
 
-  __device__ bool think(const SampleTask<Row>& task) {
+  __device__ bool decide(const SampleTask<Row>& task) {
     if (started_ && !walk_.agrees(task.walk)) *task.disagreed = 1;
     const u32 ticket = atomicAdd(&task.state->next_ticket, 1);
     started_ = ticket < task.count;
@@ -60,7 +60,7 @@ bool derive(Device& device, const typename SampleWalk<Row>::Task& walk) {
   const DeviceArray<SliceState> state(device, 1, "denser samples");
   const DeviceArray<u32> disagreed(device, 1, "denser samples");
   device.zero(disagreed.data(), disagreed.bytes());
-  const SampleTask<Row> task{walk, parking.setup(slice_nanoseconds(device), kThinkQuorum),
+  const SampleTask<Row> task{walk, parking.setup(slice_nanoseconds(device), kDecideThreshold),
                              state.data(), disagreed.data(), static_cast<u32>(count)};
   const u64 steps = run_to_the_end(device, "walk_between_samples", kernel, parking, task);
   u32 any_disagreed = 0;

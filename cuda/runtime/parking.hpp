@@ -23,7 +23,7 @@ struct SliceSetup {
   u32* parked;  // word i of every thread's worker, then word i + 1
   u32* is_parked;
   u32 nanoseconds;
-  u32 think_quorum;  // of 32: the share of a warp's busy threads that must wait before they decide
+  u32 decide_threshold;  // the share of a warp, out of 32, that waits before it decides
 };
 
 // The rest of --kernel-ms is left for the last round of work, and for parking.
@@ -45,8 +45,8 @@ class Parking {
   [[nodiscard]] u32 blocks() const { return blocks_; }
   [[nodiscard]] std::size_t threads() const { return std::size_t{blocks_} * kBlockThreads; }
   [[nodiscard]] std::size_t bytes() const { return workers_.bytes() + flags_.bytes(); }
-  [[nodiscard]] SliceSetup setup(u32 nanoseconds, u32 think_quorum) const {
-    return {workers_.data(), flags_.data(), nanoseconds, think_quorum};
+  [[nodiscard]] SliceSetup setup(u32 nanoseconds, u32 decide_threshold) const {
+    return {workers_.data(), flags_.data(), nanoseconds, decide_threshold};
   }
 
  private:

@@ -36,16 +36,16 @@ struct ParkedWorker {
   }
 };
 
-// A Worker has these members, of which `think` and `step` do a bounded amount of work:
+// A Worker has these members, of which `decide` and `step` do a bounded amount of work:
 //   moving()       its next action is a step through the index
 //   step(task)
-//   think(task)    anything else; false once it holds no work and the queue is empty
+//   decide(task)   anything else; false once it holds no work and the queue is empty
 //   holds_work()
 //   park(task)     tells the host what it is still working on
 //   resume()
 //
-// Steps are alike in every thread, and thoughts are not. So a warp steps until enough of its
-// threads have stopped, and these then think together.
+// Steps are alike in every thread, and decisions are not. So a warp steps until enough of its
+// threads have stopped, and these then decide together.
 template <typename Worker, typename Task>
 __device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& state,
                                           const Task& task) {
@@ -69,10 +69,10 @@ __device__ __forceinline__ void run_slice(const SliceSetup& setup, SliceState& s
   bool busy = true;
   u32 steps = 0;
   for (;;) {
-    if (busy && !worker.moving()) busy = worker.think(task);
+    if (busy && !worker.moving()) busy = worker.decide(task);
     const u32 busy_count = __popc(__ballot_sync(kWholeWarp, busy));
     if (busy_count == 0) break;
-    const u32 too_few = busy_count * (kWarpThreads - setup.think_quorum) / kWarpThreads;
+    const u32 too_few = busy_count * (kWarpThreads - setup.decide_threshold) / kWarpThreads;
     u32 moving = __popc(__ballot_sync(kWholeWarp, worker.moving()));
     for (u32 round = 0; moving > 0 && round < kMostStepsBetweenClockChecks; ++round) {
       if (worker.moving()) worker.step(task);

@@ -1,6 +1,8 @@
 // Marks code that both the CPU and the GPU run.
 #pragma once
 
+#include <cassert>
+
 #ifdef __CUDACC__
 #define GPUALIGN_HD __host__ __device__ __forceinline__
 #else

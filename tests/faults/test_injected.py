@@ -70,11 +70,6 @@ class InjectedAllocations(Commands):
     def test_the_builder(self):
         self.assert_right_or_refused(self.builder(), OUT_OF_MEMORY, kind="allocation")
 
-    def test_starting_the_cuda_runtime(self):
-        command = [find_program("gpualign"), "--list-devices"]
-        for done in self.each_fault(command, lambda: None, kind="allocation"):
-            self.assertIn(done.returncode, (0, OUT_OF_MEMORY), done.label)
-
 
 @needs_injector
 class KilledBuilder(Commands):

@@ -1,4 +1,4 @@
-// Runs the search on an index in host memory, without a back end. Link gpualign_search.
+// Runs the search on an index in host memory, without a back end. Link gpualign_bowtie1_search.
 #pragma once
 
 #include <vector>

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kPieceRows = std::size_t{1} << 18;
 constexpr u32 kMostBlocks = 512;
-constexpr u32 kThinkQuorum = 8;
+constexpr u32 kDecideThreshold = 8;
 
 struct LocateTask {
   IndexView index;
@@ -29,7 +29,7 @@ class Locator {
   [[nodiscard]] __device__ bool holds_work() const { return locator_.busy(); }
   __device__ void step(const LocateTask& task) { locator_.step(task.index); }
 
-  __device__ bool think(const LocateTask& task) {
+  __device__ bool decide(const LocateTask& task) {
     if (locator_.busy()) locator_.step(task.index);
     const u32 ticket = atomicAdd(&task.state->next_ticket, 1);
     if (ticket >= task.count) return false;
@@ -76,7 +76,7 @@ void DeviceLocator::locate_piece(std::span<RowQuery> rows) {
   }
   staging_.upload(rows_.data(), rows.size_bytes(),
                   [&](char* buffer) { std::memcpy(buffer, rows.data(), rows.size_bytes()); });
-  const LocateTask task{index_, parking_->setup(cuda::slice_nanoseconds(device_), kThinkQuorum),
+  const LocateTask task{index_, parking_->setup(cuda::slice_nanoseconds(device_), kDecideThreshold),
                         state_.data(), rows_.data(), static_cast<u32>(rows.size())};
   run_to_the_end(device_, "locate_rows", kernel, *parking_, task);
   staging_.download(reinterpret_cast<char*>(rows.data()), rows_.data(), rows.size_bytes());

@@ -66,10 +66,10 @@ u32 usual_arena_bytes(const SearchPlan& plan) {
   return (kib << 10) + 128;
 }
 
-// A borrower tries one place on the shelf at a time, so some arenas must stay free. The gap between
+// A borrower tries one place in the pool at a time, so some arenas must stay free. The gap between
 // the two ratios keeps the number of allocations small.
-u64 arenas_to_add(u64 stock, u64 borrowers) {
-  return 4 * stock >= 5 * borrowers ? 0 : (3 * borrowers + 1) / 2 - stock;
+u64 arenas_to_add(u64 count, u64 borrowers) {
+  return 4 * count >= 5 * borrowers ? 0 : (3 * borrowers + 1) / 2 - count;
 }
 
 }  // namespace gpualign::bowtie1

@@ -94,7 +94,7 @@ void SearchDriver::switch_engine() {
   });
   task_.slice = memory_->parking().setup(
       cuda::slice_nanoseconds(device_, tuning_.slice_microseconds),
-      tuning_.think_quorum != 0 ? tuning_.think_quorum : kernel_.think_quorum);
+      tuning_.decide_threshold != 0 ? tuning_.decide_threshold : kernel_.decide_threshold);
 }
 
 void SearchDriver::run_slice() {

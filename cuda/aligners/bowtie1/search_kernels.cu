@@ -18,12 +18,12 @@ class Searcher {
   }
 
   // The stages stand in the order in which they follow each other.
-  __device__ __forceinline__ bool think(const SearchTask& task) {
+  __device__ __forceinline__ bool decide(const SearchTask& task) {
     if (stage_ == Stage::kSearching && engine_.work.ended()) end_search(task);
     if (stage_ == Stage::kStoring) store_words(task);
     if (stage_ == Stage::kFree && !take_read(task)) return false;
     if (stage_ == Stage::kStarting) start_search(task);
-    if (stage_ == Stage::kSearching && !engine_.work.ended()) engine_.think(task.context);
+    if (stage_ == Stage::kSearching && !engine_.work.ended()) engine_.decide(task.context);
     return true;
   }
 
@@ -37,7 +37,7 @@ class Searcher {
  private:
   enum class Stage : u32 { kFree, kStarting, kSearching, kStoring };
 
-  static constexpr u32 kWordsPerThought = 32;
+  static constexpr u32 kWordsPerDecision = 32;
 
   __device__ __forceinline__ bool take_read(const SearchTask& task) {
     const u32 ticket = atomicAdd(&task.state->slice.next_ticket, 1);
@@ -86,7 +86,7 @@ class Searcher {
 
   __device__ __forceinline__ void store_words(const SearchTask& task) {
     u32* __restrict__ words = task.jobs[job_].words + read_;
-    const u32 stop = words_left_ - lesser(words_left_, u32{kWordsPerThought});
+    const u32 stop = words_left_ - lesser(words_left_, u32{kWordsPerDecision});
     while (words_left_ > stop) {
       --words_left_;
       words[words_left_] = engine_.work.arena.result_word(words_left_);
@@ -107,15 +107,15 @@ class Searcher {
   __device__ __forceinline__ char* borrow_arena(const SearchTask& task) {
     const Tier& tier = task.tiers[tier_];
     if (tier.count == 0) return nullptr;
-    shelf_place_ = atomicAdd(&task.state->next_shelf[tier_], 1) % tier.count;
+    pool_place_ = atomicAdd(&task.state->next_pool_place[tier_], 1) % tier.count;
     return reinterpret_cast<char*>(
-        atomicExch(reinterpret_cast<unsigned long long*>(tier.shelf + shelf_place_), 0));
+        atomicExch(reinterpret_cast<unsigned long long*>(tier.pool + pool_place_), 0));
   }
 
   __device__ __forceinline__ void return_arena(const SearchTask& task) {
     if (tier_ == 0) return;
     __threadfence();  // our writes must not land after the next borrower's
-    atomicExch(reinterpret_cast<unsigned long long*>(task.tiers[tier_].shelf + shelf_place_),
+    atomicExch(reinterpret_cast<unsigned long long*>(task.tiers[tier_].pool + pool_place_),
                reinterpret_cast<unsigned long long>(engine_.work.arena.base()));
   }
 
@@ -125,7 +125,7 @@ class Searcher {
   u32 job_ = 0;
   u32 read_ = 0;  // while storing: its first word
   u32 tier_ = 0;
-  u32 shelf_place_ = 0;
+  u32 pool_place_ = 0;
   u32 words_left_ = 0;
 };
 
@@ -138,14 +138,14 @@ template <typename Row>
 struct KernelTraits<DepthFirstSearch<Row>> {
   static constexpr const char* kName = "depth_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) ? 4 : 3;
-  static constexpr u32 kThinkQuorum = 12;
+  static constexpr u32 kDecideThreshold = 12;
 };
 
 template <typename Row, bool kWithPairs>
 struct KernelTraits<BestFirstSearch<Row, kWithPairs>> {
   static constexpr const char* kName = kWithPairs ? "pair_search" : "best_first_search";
   static constexpr int kBlocksPerProcessor = sizeof(Row) == sizeof(u32) && !kWithPairs ? 4 : 3;
-  static constexpr u32 kThinkQuorum = kWithPairs ? 30 : 20;
+  static constexpr u32 kDecideThreshold = kWithPairs ? 30 : 20;
 };
 
 template <typename Engine>
@@ -159,7 +159,7 @@ struct DescribeKernel {
   SearchKernel operator()(std::type_identity<Engine> /*engine*/) const {
     using Traits = KernelTraits<Engine>;
     return {Traits::kName, reinterpret_cast<const void*>(search_reads<Engine>),
-            sizeof(Searcher<Engine>), Traits::kThinkQuorum};
+            sizeof(Searcher<Engine>), Traits::kDecideThreshold};
   }
 };
 

@@ -25,47 +25,47 @@ SearchMemory::SearchMemory(cuda::Device& device, const SearchKernel& kernel, u32
       parking_(device, grid_blocks(device, kernel, arena_bytes, budget, most_threads),
                kernel.worker_bytes),
       own_arenas_(device, parking_.threads() * arena_bytes, "the search") {
-  stocks_[0].bytes = arena_bytes;
+  pools_[0].bytes = arena_bytes;
   // Each tier may have half of what the smaller ones leave, so none can starve another.
   u64 left = budget - std::min<u64>(budget, own_arenas_.bytes() + parking_.bytes());
   for (u32 tier = 1; tier < kTiers; ++tier) {
-    Stock& stock = stocks_[tier];
-    stock.bytes = static_cast<u32>(Arena::next_size(stocks_[tier - 1].bytes));
-    stock.most = std::min<u64>(left / 2 / stock.bytes, parking_.threads());
-    left -= stock.most * stock.bytes;
+    ArenaPool& pool = pools_[tier];
+    pool.bytes = static_cast<u32>(Arena::next_size(pools_[tier - 1].bytes));
+    pool.most = std::min<u64>(left / 2 / pool.bytes, parking_.threads());
+    left -= pool.most * pool.bytes;
   }
 }
 
 void SearchMemory::describe(SearchTask& task) const {
   task.own_arenas = own_arenas_.data();
   for (u32 tier = 0; tier < kTiers; ++tier) {
-    const Stock& stock = stocks_[tier];
-    const bool refused = tier > 0 && stock.most == 0;
-    task.tiers[tier] = {stock.shelf.data(), stock.count, stock.bytes, refused ? 1U : 0U};
+    const ArenaPool& pool = pools_[tier];
+    const bool refused = tier > 0 && pool.most == 0;
+    task.tiers[tier] = {pool.entries.data(), pool.count, pool.bytes, refused ? 1U : 0U};
   }
 }
 
 void SearchMemory::supply(const SearchState& state) {
   for (u32 tier = 1; tier < kTiers; ++tier) {
-    grow(stocks_[tier], state.borrowers[tier]);
+    grow(pools_[tier], state.borrowers[tier]);
   }
 }
 
-void SearchMemory::grow(Stock& stock, u32 borrowers) {
-  const u64 count = std::min(arenas_to_add(stock.count, borrowers), stock.most - stock.count);
+void SearchMemory::grow(ArenaPool& pool, u32 borrowers) {
+  const u64 count = std::min(arenas_to_add(pool.count, borrowers), pool.most - pool.count);
   if (count == 0) return;
   try {
-    if (stock.count == 0) stock.shelf = {device_, stock.most, "the search"};
-    stock.slabs.emplace_back(device_, count * stock.bytes, "the search");
+    if (pool.count == 0) pool.entries = {device_, pool.most, "the search"};
+    pool.slabs.emplace_back(device_, count * pool.bytes, "the search");
   } catch (const MemoryError&) {
     // Another process has taken memory since we planned. The next launch asks for less.
-    stock.most = stock.count + count / 2;
+    pool.most = pool.count + count / 2;
     return;
   }
   std::vector<char*> arenas(count);
-  for (u64 i = 0; i < count; ++i) arenas[i] = stock.slabs.back().data() + i * stock.bytes;
-  device_.copy(stock.shelf.data() + stock.count, arenas.data(), count * sizeof(char*));
-  stock.count += static_cast<u32>(count);
+  for (u64 i = 0; i < count; ++i) arenas[i] = pool.slabs.back().data() + i * pool.bytes;
+  device_.copy(pool.entries.data() + pool.count, arenas.data(), count * sizeof(char*));
+  pool.count += static_cast<u32>(count);
 }
 
 }  // namespace gpualign::bowtie1

@@ -22,20 +22,20 @@ class SearchMemory {
   void supply(const SearchState& state);
 
  private:
-  struct Stock {
+  struct ArenaPool {
     u32 bytes = 0;
     u32 count = 0;
     u64 most = 0;
-    cuda::DeviceArray<char*> shelf;
+    cuda::DeviceArray<char*> entries;
     std::vector<cuda::DeviceArray<char>> slabs;
   };
 
-  void grow(Stock& stock, u32 borrowers);
+  void grow(ArenaPool& pool, u32 borrowers);
 
   cuda::Device& device_;
   cuda::Parking parking_;
   cuda::DeviceArray<char> own_arenas_;
-  std::array<Stock, kTiers> stocks_;
+  std::array<ArenaPool, kTiers> pools_;
 };
 
 }  // namespace gpualign::bowtie1

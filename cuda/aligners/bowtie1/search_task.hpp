@@ -12,7 +12,7 @@ namespace gpualign::bowtie1 {
 inline constexpr u32 kTiers = 6;
 
 struct Tier {
-  char** shelf;  // an entry is null while its arena is lent
+  char** pool;  // an entry is null while its arena is lent
   u32 count;
   u32 bytes;
   u32 refused;  // there is no memory for even one
@@ -42,7 +42,7 @@ struct SearchState {
   cuda::SliceState slice;
   u32 reruns = 0;
   u32 borrowers[kTiers]{};  // parked threads that hold an arena or wait for one
-  u32 next_shelf[kTiers]{};
+  u32 next_pool_place[kTiers]{};
 };
 
 struct SearchTask {
@@ -60,7 +60,7 @@ struct SearchKernel {
   const char* name;
   const void* function;  // takes a SearchTask
   std::size_t worker_bytes;
-  u32 think_quorum;
+  u32 decide_threshold;
 };
 
 [[nodiscard]] SearchKernel search_kernel_for(const Context& context);

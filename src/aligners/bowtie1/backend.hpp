@@ -94,8 +94,8 @@ struct BackendSetup {
 struct GpuTuning {
   std::uint32_t slice_microseconds = kSliceMicroseconds;
   // Out of 32: the share of a warp's busy threads that must have stopped walking before they
-  // think. 0 leaves it to the engine.
-  std::uint32_t think_quorum = 0;
+  // decide. 0 leaves it to the engine.
+  std::uint32_t decide_threshold = 0;
   std::uint32_t arena_bytes = 0;  // a thread's own, a multiple of 16; 0 leaves it to the mode
   std::uint32_t longest_kmer = 14;
   std::optional<bool> dense_samples = std::nullopt;  // unset leaves it to the number of reads

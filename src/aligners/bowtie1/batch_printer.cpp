@@ -86,7 +86,7 @@ BatchPrinter::Spot BatchPrinter::next_deferred_spot(DeferredRows& deferred,
   if (offset == sample_.index.files().text_length()) refuse_index();
   const Place place = sample_.index.fragments().place(
       offset, static_cast<std::uint32_t>(subject_.mates[0].bases.size()),
-      range.has(RecordHeader::kMirror));
+      range.has(HitRangeHeader::kMirror));
   if (place.fragment == kStraddles) return {kStraddles, 0};
   return {sample_.index.files().fragments[place.fragment].reference, place.position};
 }
@@ -164,8 +164,8 @@ Alignment BatchPrinter::describe(const HitRange& range, unsigned side) {
   }
   if (count > 1) std::ranges::sort(mismatches, mismatches + count, {}, &Mismatch::read_offset);
   Alignment alignment;
-  alignment.reverse = range.has(RecordHeader::kReverse);
-  alignment.mate = range.has(RecordHeader::kSecondMate) ? 1 : 0;
+  alignment.reverse = range.has(HitRangeHeader::kReverse);
+  alignment.mate = range.has(HitRangeHeader::kSecondMate) ? 1 : 0;
   alignment.stratum = range.stratum();
   alignment.other_hits = subject_.ordinal.sampled ? plan_.hit_limit
                          : plan_.strata           ? subject_.hits - 1

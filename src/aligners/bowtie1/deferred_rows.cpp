@@ -19,7 +19,7 @@ void DeferredRows::locate_block() {
       continue;
     }
     const HitRange range(words_.data());
-    const std::uint64_t mirror = range.has(RecordHeader::kMirror) ? 1 : 0;
+    const std::uint64_t mirror = range.has(HitRangeHeader::kMirror) ? 1 : 0;
     for (; rows_done_ < range.deferred_count() && block_.size() < kBlockRows; ++rows_done_) {
       block_.push_back({range.deferred_row(rows_done_), mirror});
     }

@@ -72,7 +72,7 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
       const std::size_t read = (batch.first_number() + i) / 2,
                         mate = (batch.first_number() + i) % 2;
       const auto length = static_cast<std::int64_t>(sample[read][mate].size());
-      const bool reverse = hit.has(RecordHeader::kReverse);
+      const bool reverse = hit.has(HitRangeHeader::kReverse);
       const std::int64_t start = hit.position(0) + (reverse ? kProbeBases - length : 0);
       probes[read][mate] = {hit.reference(0), reverse, start, start + length};
     }

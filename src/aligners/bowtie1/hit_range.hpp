@@ -7,7 +7,7 @@
 
 namespace gpualign::bowtie1 {
 
-// Reads one record of a search result (search/result_format.hpp).
+// Reads one hit range of a search result (result_format.hpp).
 class HitRange {
  public:
   explicit HitRange(const std::uint32_t* words) : words_(words) {}
@@ -38,7 +38,7 @@ class HitRange {
   }
 
  private:
-  using Header = RecordHeader;
+  using Header = HitRangeHeader;
 
   [[nodiscard]] const std::uint32_t* tail() const { return edits().data() + edits().size(); }
   [[nodiscard]] std::uint64_t wide(unsigned index) const {

@@ -44,7 +44,7 @@ class InterleavedSearch {
           work.walker.step(context_, work.arena);
           ++steps;
         }
-        while (!work.walker.moving() && !work.ended()) seat.engine.think(context_);
+        while (!work.walker.moving() && !work.ended()) seat.engine.decide(context_);
         if (work.walker.moving()) {
           work.walker.prefetch(context_.index);
         } else if (!replace_read(seat)) {

@@ -89,20 +89,21 @@ Passes depth_first_passes(bool seeded, u32 n) {
 
 enum Role : u8 { kMate1, kMate2, kSingle };
 
-Passes strand_lanes(bool seeded, u32 n, Strand strand, Role role) {
+Passes strand_passes(bool seeded, u32 n, Strand strand, Role role) {
   if (!seeded && n == 0) return {exact(strand)};
   const bool swapped = !seeded && n == 1 && strand == kPlus && role == kSingle;
-  const auto staged = [&](Pass lane) { return seeded ? as_finder(lane) : lane; };
-  Passes lanes = {with_exact(zone(strand, k5, swapped ? kCeil : kFloor, n))};
-  if (n >= 1) lanes.push_back(staged(zone(strand, k3, swapped ? kFloor : kCeil, n)));
-  if (n == 3 && seeded) lanes.push_back(as_finder(triple(strand, kFromHalf)));
-  if (n >= 2) lanes.push_back(split(strand, k5, kFloor, kFromHalf, n == 2 ? kPastSeed : kFromHalf));
+  const auto staged = [&](Pass pass) { return seeded ? as_finder(pass) : pass; };
+  Passes passes = {with_exact(zone(strand, k5, swapped ? kCeil : kFloor, n))};
+  if (n >= 1) passes.push_back(staged(zone(strand, k3, swapped ? kFloor : kCeil, n)));
+  if (n == 3 && seeded) passes.push_back(as_finder(triple(strand, kFromHalf)));
+  if (n >= 2)
+    passes.push_back(split(strand, k5, kFloor, kFromHalf, n == 2 ? kPastSeed : kFromHalf));
   if (n == 3 && !seeded) {
     // Of the four strands of a pair, only mate 1's reverse one has a single read's gates.
     const bool as_single = role == kSingle || (role == kMate1 && strand == kMinus);
-    lanes.push_back(triple(strand, as_single ? kFromHalf : kFromStart));
+    passes.push_back(triple(strand, as_single ? kFromHalf : kFromStart));
   }
-  return lanes;
+  return passes;
 }
 
 void append(PassList& list, const Passes& passes, u32 mate) {
@@ -117,8 +118,8 @@ PassList single_passes(const SearchOptions& options, Engine engine) {
   if (engine == Engine::kDepthFirst) {
     passes = depth_first_passes(options.seeded, options.mismatches);
   } else {
-    passes = strand_lanes(options.seeded, options.mismatches, kPlus, kSingle);
-    const Passes minus = strand_lanes(options.seeded, options.mismatches, kMinus, kSingle);
+    passes = strand_passes(options.seeded, options.mismatches, kPlus, kSingle);
+    const Passes minus = strand_passes(options.seeded, options.mismatches, kMinus, kSingle);
     passes.insert(passes.end(), minus.begin(), minus.end());
   }
   std::erase_if(passes, [&](Pass entry) {
@@ -152,7 +153,7 @@ PairPlan pair_plan(const SearchOptions& options, const InputOptions& input) {
     const auto mate = static_cast<Role>(options.seeded ? i % 2 : i / 2);
     const auto strand = static_cast<Strand>(options.seeded ? i / 2 : i % 2);
     if ((plan.orientations >> plan.orientation_of(mate, strand) & 1) != 0) {
-      append(plan.lanes, strand_lanes(options.seeded, options.mismatches, strand, mate), mate);
+      append(plan.passes, strand_passes(options.seeded, options.mismatches, strand, mate), mate);
     }
   }
   return plan;

@@ -21,13 +21,14 @@ using namespace bowtie1;
 
 constexpr const char* kUsage =
     "usage: gpualign-kernel-bench TRIAL... -- OPTIONS AND INPUTS OF gpualign\n"
-    "A trial is 'default' or a list such as quorum=16,arena=8320,kmer=12,dense=1,slice=2000";
+    "A trial is 'default' or a list such as threshold=16,arena=8320,kmer=12,dense=1,slice=2000";
 
 GpuTuning parse_trial(const std::string& trial) {
   GpuTuning tuning;
   if (trial == "default") return tuning;
   std::uint32_t dense = kUnlimited;
-  const std::map<std::string, std::uint32_t*> settings{{"quorum", &tuning.think_quorum},
+  const std::map<std::string, std::uint32_t*> settings{{"threshold", &tuning.decide_threshold},
+                                                       {"quorum", &tuning.decide_threshold},
                                                        {"arena", &tuning.arena_bytes},
                                                        {"kmer", &tuning.longest_kmer},
                                                        {"dense", &dense},

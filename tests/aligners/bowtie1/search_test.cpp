@@ -79,7 +79,7 @@ std::optional<Outcome> search_parked(const bowtie1::Context& context, bowtie1::P
       if (engine->work.walker.moving()) {
         engine->work.walker.step(context, engine->work.arena);
       } else {
-        engine->think(context);
+        engine->decide(context);
       }
     }
     EXPECT_TRUE(memory.starts_with(guard.substr(0, bowtie1::Arena::kFirstOffset)) &&

@@ -27,7 +27,10 @@ class Arena {
   [[nodiscard]] GPUALIGN_HD char* base() const { return base_; }
   [[nodiscard]] GPUALIGN_HD bool overflowed() const { return overflowed_; }
   [[nodiscard]] GPUALIGN_HD u32 used() const { return used_; }
-  GPUALIGN_HD void release_from(u32 offset) { used_ = offset; }
+  GPUALIGN_HD void release_from(u32 offset) {
+    assert(overflowed_ || offset <= used_);
+    used_ = offset;
+  }
 
   // Gives 0 on overflow.
   [[nodiscard]] GPUALIGN_HD u32 allocate(u64 bytes) {
@@ -39,6 +42,8 @@ class Arena {
 
   template <typename T>
   [[nodiscard]] GPUALIGN_HD T& at(u32 offset) const {
+    assert(offset >= kFirstOffset && offset % alignof(T) == 0 && u64{offset} + sizeof(T) <= bytes_);
+    assert(offset + sizeof(T) <= used_ || offset >= ceiling_);
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isGlobal(base_));
 #endif
@@ -59,6 +64,7 @@ class Arena {
 
  private:
   GPUALIGN_HD bool has_room(u64 bytes) {
+    assert(used_ <= ceiling_);
     if (bytes > ceiling_ - used_) overflowed_ = true;
     return !overflowed_;
   }
@@ -79,6 +85,7 @@ class ArenaArray {
   GPUALIGN_HD void resize(u32 size) { size_ = size; }
 
   [[nodiscard]] GPUALIGN_HD T& at(const Arena& arena, u32 index) const {
+    assert(index < capacity_);
     u32 start = first_;
     if (index >= kFirstSegment) {
       const u32 log2 = floor_log2(index);

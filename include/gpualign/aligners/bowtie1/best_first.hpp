@@ -2,8 +2,8 @@
 // depth_first.hpp says how an engine is driven.
 #pragma once
 
+#include "gpualign/aligners/bowtie1/mate_alternation.hpp"
 #include "gpualign/aligners/bowtie1/mate_scan.hpp"
-#include "gpualign/aligners/bowtie1/mate_turns.hpp"
 #include "gpualign/aligners/bowtie1/range_source.hpp"
 
 namespace gpualign::bowtie1 {
@@ -16,10 +16,10 @@ class BestFirstSearch {
   GPUALIGN_HD void start(const Context& context, PackedRead read, Arena arena) {
     const SearchPlan& plan = context.plan;
     work.start(read, arena);
-    turn_.start_read(plan.backtrack_limit);
+    round_.start_read(plan.backtrack_limit);
     emission_random_ = Random(read.random_seed());
     best_stratum_ = kUnlimited;
-    mate_turns_ = 0;
+    alternation_ = 0;
     phase_ = Phase::kCreateSource;
     u32 shorter = read.length();
     if (paired()) {
@@ -36,46 +36,46 @@ class BestFirstSearch {
 
   // The phases stand in the order in which they follow each other, so that one call usually gets
   // from the end of a walk to the start of the next.
-  GPUALIGN_HD void think(const Context& context) {
+  GPUALIGN_HD void decide(const Context& context) {
     if (kWithPairs && phase_ == Phase::kNextOrientation) next_orientation(context);
     if (phase_ == Phase::kCreateSource && !work.ended()) create_source(context);
     if (work.ended()) return;
-    turn_.after_walk(context, work);
+    round_.after_walk(context, work);
     if (work.ended()) return;
-    if (phase_ == Phase::kInTurn && !turn_.running()) end_turn(context);
+    if (phase_ == Phase::kInRound && !round_.running()) end_round(context);
     if (phase_ == Phase::kLocated) take_place(context);
     if (kWithPairs && phase_ == Phase::kScanning) scan(context);
     if (work.ended()) return;
     if (phase_ == Phase::kNextRow) {
-      phase_ = work.locate_next_row(context) ? Phase::kLocated : Phase::kNextTurn;
+      phase_ = work.locate_next_row(context) ? Phase::kLocated : Phase::kNextRound;
     }
-    if (phase_ == Phase::kNextTurn) next_turn(context);
-    turn_.start_walk(context, work);
+    if (phase_ == Phase::kNextRound) next_round(context);
+    round_.start_walk(context, work);
   }
 
  private:
   enum class Phase : u32 {
     kNextOrientation,
     kCreateSource,
-    kInTurn,
+    kInRound,
     kLocated,
     kScanning,
     kNextRow,
-    kNextTurn
+    kNextRound
   };
 
   [[nodiscard]] GPUALIGN_HD bool paired() const {
     return kWithPairs && work.read.has(PackedRead::kHasMate);
   }
-  [[nodiscard]] GPUALIGN_HD bool mates_take_turns() const { return kWithPairs && mate_turns_ != 0; }
-  [[nodiscard]] GPUALIGN_HD MateTurns<Row>& mate_turns() const {
-    return work.arena.template at<MateTurns<Row>>(mate_turns_);
+  [[nodiscard]] GPUALIGN_HD bool mates_alternate() const { return kWithPairs && alternation_ != 0; }
+  [[nodiscard]] GPUALIGN_HD MateAlternation<Row>& alternation() const {
+    return work.arena.template at<MateAlternation<Row>>(alternation_);
   }
 
   // The budget and the emission stream run on through both orientations; all else starts afresh.
   GPUALIGN_HD void next_orientation(const Context& context) {
     const PairPlan& plan = context.plan.pairs;
-    if (mates_take_turns()) ++orientation_;
+    if (mates_alternate()) ++orientation_;
     while (orientation_ < 2 && (plan.orientations >> orientation_ & 1) == 0) ++orientation_;
     if (orientation_ == 2) {
       work.finished = true;
@@ -84,27 +84,27 @@ class BestFirstSearch {
     work.arena.release_from(Arena::kFirstOffset);
     scan_.known = {};
     anchors_left_ = plan.anchor_limit;
-    mate_turns_ = work.arena.allocate(sizeof(MateTurns<Row>));
-    if (mate_turns_ != 0) mate_turns() = {};
+    alternation_ = work.arena.allocate(sizeof(MateAlternation<Row>));
+    if (alternation_ != 0) alternation() = {};
     phase_ = Phase::kCreateSource;
   }
 
   GPUALIGN_HD void create_source(const Context& context) {
     const PairPlan& pairs = context.plan.pairs;
-    const u32 side = mates_take_turns() && mate_turns().sources[0] != 0 ? 1 : 0;
+    const u32 side = mates_alternate() && alternation().sources[0] != 0 ? 1 : 0;
     source_ =
-        turn_.create(context, work, paired() ? pairs.lanes : context.plan.single, [&](Pass pass) {
-          return !mates_take_turns() ||
+        round_.create(context, work, paired() ? pairs.passes : context.plan.single, [&](Pass pass) {
+          return !mates_alternate() ||
                  (pass.mate == (side ^ orientation_) &&
                   pairs.orientation_of(pass.mate, pass.reverse) == orientation_);
         });
-    if (mates_take_turns()) mate_turns().sources[side] = source_;
-    phase_ = Phase::kInTurn;
+    if (mates_alternate()) alternation().sources[side] = source_;
+    phase_ = Phase::kInRound;
   }
 
-  GPUALIGN_HD void next_turn(const Context& context) {
-    if (mates_take_turns()) {
-      MateTurns<Row>& mates = mate_turns();
+  GPUALIGN_HD void next_round(const Context& context) {
+    if (mates_alternate()) {
+      MateAlternation<Row>& mates = alternation();
       if (mates.aside_is_next != 0) {
         mates.aside_is_next = 0;
         work.found = mates.aside;
@@ -120,19 +120,19 @@ class BestFirstSearch {
       const bool mate_ruled_out = paired() && source.holding == 0 &&
                                   (source.unfinished[0] == 0 || source.unfinished[1] == 0);
       work.finished = source.finished() || mate_ruled_out ||
-                      (context.plan.strata && source.scheduler.key / kStratumCost > best_stratum_);
+                      (context.plan.strata && source.scheduler.cost / kStratumCost > best_stratum_);
       if (work.finished) return;
     }
-    turn_.begin(work, source_);
-    phase_ = Phase::kInTurn;
+    round_.begin(work, source_);
+    phase_ = Phase::kInRound;
   }
 
-  GPUALIGN_HD void end_turn(const Context& context) {
-    phase_ = Phase::kNextTurn;
-    if (!turn_.yielded()) return;
-    if (mates_take_turns()) {
-      using Verdict = typename MateTurns<Row>::Verdict;
-      const Verdict verdict = mate_turns().take(context.plan, work.found);
+  GPUALIGN_HD void end_round(const Context& context) {
+    phase_ = Phase::kNextRound;
+    if (!round_.yielded()) return;
+    if (mates_alternate()) {
+      using Verdict = typename MateAlternation<Row>::Verdict;
+      const Verdict verdict = alternation().take(context.plan, work.found);
       if (verdict == Verdict::kEndOrientation) phase_ = Phase::kNextOrientation;
       if (verdict != Verdict::kEmit) return;
     }
@@ -164,7 +164,7 @@ class BestFirstSearch {
     if (progress == Progress::kPaired) best_stratum_ = lesser(best_stratum_, scan_.paired_stratum);
     phase_ = Phase::kNextRow;
     if (anchors_left_ == kUnlimited || --anchors_left_ > 0) return;
-    if (mates_take_turns()) {
+    if (mates_alternate()) {
       phase_ = Phase::kNextOrientation;
     } else {
       work.finished = true;
@@ -172,13 +172,13 @@ class BestFirstSearch {
   }
 
   Phase phase_ = Phase::kCreateSource;
-  SourceTurn<Row> turn_;
+  SourceRound<Row> round_;
   u32 source_ = 0;
   Random emission_random_;
   u32 best_stratum_ = 0;
 
   MateScan<Row> scan_;
-  u32 mate_turns_ = 0;  // 0 with --best
+  u32 alternation_ = 0;  // 0 with --best
   u32 orientation_ = 0;
   u32 anchors_left_ = 0;
 };

@@ -1,4 +1,4 @@
-// A lane's queue of branches.
+// A frontier's queue of branches.
 #pragma once
 
 #include "gpualign/aligners/bowtie1/arena.hpp"
@@ -12,6 +12,7 @@ class Branch {
   static GPUALIGN_HD Branch live(u32 cost) { return Branch(u64{cost} << kCostShift); }
   // Nodes are allocated in order of age.
   static GPUALIGN_HD Branch parked(u32 cost, u32 depth, u32 node) {
+    assert(depth <= kDepthMask && cost < u32{1} << (64 - kCostShift));
     return Branch(u64{cost} << kCostShift | u64{kDepthMask - depth} << 32 | node);
   }
 
@@ -76,6 +77,7 @@ class BranchHeap {
 
   // The hole sinks all the way to a leaf before the last entry is put into it.
   GPUALIGN_HD void pop(const Arena& arena, HeapShape shape) {
+    assert(!empty());
     const Entries entries = entries_;
     const u32 end = entries.size() - 1;
     entries_.resize(end);

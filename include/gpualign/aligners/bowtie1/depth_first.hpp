@@ -1,7 +1,7 @@
 // The depth-first engine: single reads under -v 0..2 and -n 0..3, without --best or -M.
 //
 // An engine is a state machine over a Workspace. While its walker moves, the back end steps the
-// walker; otherwise it calls `think`, which does a bounded amount of work. Between any two such
+// walker; otherwise it calls `decide`, which does a bounded amount of work. Between any two such
 // calls the engine may be copied away and resumed.
 #pragma once
 
@@ -23,7 +23,7 @@ class DepthFirstSearch {
 
   // The phases stand in the order in which they follow each other, so that one call usually gets
   // from the end of a walk to the start of the next.
-  GPUALIGN_HD void think(const Context& context) {
+  GPUALIGN_HD void decide(const Context& context) {
     if (phase_ == Phase::kWalked) end_walk(context);
     if (phase_ == Phase::kLocated) {
       const Place place = work.located_place(context);

@@ -1,4 +1,4 @@
-// Pairs without --best: within one orientation the mates take turns, each with its own source of
+// Pairs without --best: within one orientation the mates alternate, each with its own source of
 // ranges. These rules decide which ranges become anchors and in what order, and so which pair
 // is printed. They are also why -m is inexact for such pairs.
 #pragma once
@@ -9,19 +9,19 @@ namespace gpualign::bowtie1 {
 
 // Lives in the arena. Side 0 is the upstream mate.
 template <typename Row>
-struct MateTurns {
+struct MateAlternation {
   static constexpr u32 kNeither = 2;
   // A range with more rows than this waits until the other mate is known to align at all.
   static constexpr u32 kSetAsideAbove = 3;
 
   u64 tallies[2] = {};  // rows yielded
   u32 sources[2] = {};
-  u32 side = 0;               // whose turn it is
+  u32 side = 0;               // whose source is running
   u32 aside_side = kNeither;  // whose range is in `aside`
-  u32 aside_is_next = 0;      // `aside` is emitted before any further turn
+  u32 aside_is_next = 0;      // `aside` is emitted before any further round
   Found<Row> aside{};
 
-  // Gives the next turn's source, or 0 if the orientation is over.
+  // Gives the next round's source, or 0 if the orientation is over.
   GPUALIGN_HD u32 choose(const Arena& arena) {
     const bool upstream_done = arena.at<RangeSource<Row>>(sources[0]).finished();
     const bool downstream_done = arena.at<RangeSource<Row>>(sources[1]).finished();
@@ -33,7 +33,7 @@ struct MateTurns {
 
   enum class Verdict : u32 { kEmit, kSetAside, kEndOrientation };
 
-  // Judges the range that the turn yielded, and may exchange it for one that goes first.
+  // Judges the range that the round yielded, and may exchange it for one that goes first.
   GPUALIGN_HD Verdict take(const SearchPlan& plan, Found<Row>& found) {
     const u64 own = tallies[side] += found.range.size();
     const u64 other = tallies[1 - side];

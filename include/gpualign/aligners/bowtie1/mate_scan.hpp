@@ -275,10 +275,10 @@ class MateScan {
     };
     for (u32 side = 0; side < 2 && work.hits < plan.keep; ++side) {
       if (anchor_first == (side == 0)) {
-        work.add_place(work.open_found_record(0), reference_, anchor_position_);
+        work.add_place(work.open_found_range(0), reference_, anchor_position_);
       } else {
         const u32 header = work.describe(reverse_, 1 - work.found.pass.mate, stratum);
-        work.add_place(work.open_record(header, mate_edits), reference_, start);
+        work.add_place(work.open_hit_range(header, mate_edits), reference_, start);
       }
     }
     work.count_hit(plan);

@@ -12,7 +12,7 @@ inline constexpr u32 kStratumCost = 16384;
 // The depth from which a mismatch is allowed.
 enum Gate : u8 { kFromStart, kFromHalf, kPastSeed };
 
-// One search of one strand of a read: a pass of the depth-first engine, a lane of the best-first.
+// One search of one strand of a read, from one end.
 struct Pass {
   u32 gates : 6;  // a Gate each for the first, second and third mismatch
   u32 half_rounds_up : 1;
@@ -58,7 +58,7 @@ struct PassList {
 enum class Engine : u8 { kDepthFirst, kBestFirst, kPairs };
 
 struct PairPlan {
-  PassList lanes;
+  PassList passes;
   u32 min_span;
   u32 max_span;
   u32 anchor_limit;

@@ -1,13 +1,13 @@
 // How a read's result travels from the search to the output: a ReadResult, and a run of words
-// that holds one record per range. A pair is two records, the upstream mate's first.
+// that holds one hit range after another. A pair is two, the upstream mate's first.
 //
-//   RecordHeader
+//   HitRangeHeader
 //   the range's size, low 32 bits
 //   the number of places
 //   its edits (tree.hpp), by read offset, in any order
 //   per place: reference, position
 //
-// A deferred record has no places. It ends with the rows that are still to be located, as three
+// A deferred hit range has no places. It ends with the rows that are still to be located, as three
 // numbers of two words each: the range's top, the next row, and how many are left.
 #pragma once
 
@@ -15,7 +15,7 @@
 
 namespace gpualign::bowtie1 {
 
-struct RecordHeader {
+struct HitRangeHeader {
   static constexpr u32 kWords = 3;
   static constexpr u32 kPlaceCountWord = 2;
   static constexpr u32 kDeferredWords = 6;
@@ -42,7 +42,7 @@ struct alignas(16) ReadResult {
   u32 flags;
 };
 
-// A row to locate, for deferred records. The answer, a text offset, replaces `row`.
+// A row to locate, for deferred hit ranges. The answer, a text offset, replaces `row`.
 struct RowQuery {
   u64 row;
   u64 mirror;

@@ -1,4 +1,4 @@
-// A list of lanes in order of their keys, and the ranking that keeps it so.
+// A list of frontiers in order of their costs, and the ranking that keeps it so.
 #pragma once
 
 #include "gpualign/aligners/bowtie1/arena.hpp"
@@ -9,24 +9,24 @@ namespace gpualign::bowtie1 {
 struct alignas(8) Slot {
   static constexpr u32 kFinished = ~u32{0};
 
-  u32 lane;  // its offset
-  u32 key;   // or kFinished
+  u32 frontier;  // its offset
+  u32 cost;      // or kFinished
 };
 
 struct alignas(Arena::kAlignment) Scheduler {
   ArenaArray<Slot, 4> slots{};
   u32 front = 0;  // earlier slots are dead
-  u32 key = 0;
+  u32 cost = 0;
   Random random{};
 
-  [[nodiscard]] GPUALIGN_HD u32 lane_count() const { return slots.size() - front; }
+  [[nodiscard]] GPUALIGN_HD u32 frontier_count() const { return slots.size() - front; }
   [[nodiscard]] GPUALIGN_HD Slot& slot(const Arena& arena, u32 index) const {
     return slots.at(arena, front + index);
   }
 
   // Does nothing on overflow.
   GPUALIGN_HD void append(Arena& arena, Slot entry) {
-    if (lane_count() == 0) {
+    if (frontier_count() == 0) {
       front = 0;
       slots.resize(0);
     }
@@ -36,7 +36,7 @@ struct alignas(Arena::kAlignment) Scheduler {
   }
 };
 
-// A selection sort that tosses a coin at every tie and deletes finished lanes. Any other sort
+// A selection sort that tosses a coin at every tie and deletes finished frontiers. Any other sort
 // would leave the stream elsewhere. A list can be long, so it works in instalments.
 class Ranking {
  public:
@@ -45,8 +45,8 @@ class Ranking {
     stray_ = kAnywhere;
   }
 
-  // For a list that is in order but for its lane number `stray`, and where no lane but the first
-  // is finished. The result is the same, in n log n time instead of quadratic.
+  // For a list that is in order but for its frontier number `stray`, and where no frontier but the
+  // first is finished. The result is the same, in n log n time instead of quadratic.
   GPUALIGN_HD void begin(const Scheduler& scheduler, u32 stray) {
     begin(scheduler);
     stray_ = scheduler.front + stray;
@@ -59,8 +59,8 @@ class Ranking {
     const u32 end = scheduler.slots.size();
     for (u32 effort = 0; slot_ < end && effort < kInstalment; ++effort) {
       const Slot holder = at(slot_);
-      if (holder.key == Slot::kFinished) {
-        // Closing up from the front is cheap: only a short list loses any lane but its first.
+      if (holder.cost == Slot::kFinished) {
+        // Closing up from the front is cheap: only a short list loses any frontier but its first.
         GPUALIGN_ROLLED
         for (u32 index = slot_; index > scheduler.front; --index) at(index) = at(index - 1);
         ++scheduler.front;
@@ -72,17 +72,18 @@ class Ranking {
       GPUALIGN_ROLLED
       for (; rival_ < end && effort < kInstalment; ++rival_, ++effort) {
         const Slot rival = at(rival_);
-        if (stray_ != kAnywhere && rival_ != stray_ && rival.key >= best.key) {
-          // Up to `stop` the ties come first, and no lane after them can win.
+        if (stray_ != kAnywhere && rival_ != stray_ && rival.cost >= best.cost) {
+          // Up to `stop` the ties come first, and no frontier after them can win.
           const u32 stop = rival_ < stray_ ? stray_ : end;
-          const u32 ties = rival.key > best.key ? 0 : count_ties(arena, scheduler, stop, best.key);
+          const u32 ties =
+              rival.cost > best.cost ? 0 : count_ties(arena, scheduler, stop, best.cost);
           if (const u32 nth = scheduler.random.last_true_toss(ties); nth != 0) {
             winner_ = rival_ + nth - 1;
             best = at(winner_);
           }
           effort += floor_log2(stop - rival_);
           rival_ = stop - 1;
-        } else if (rival.key < best.key || (rival.key == best.key && scheduler.random.toss())) {
+        } else if (rival.cost < best.cost || (rival.cost == best.cost && scheduler.random.toss())) {
           best = rival;
           winner_ = rival_;
         }
@@ -93,6 +94,7 @@ class Ranking {
         at(slot_) = best;
         if (stray_ == slot_) stray_ = winner_;
       }
+      assert(slot_ == scheduler.front || at(slot_ - 1).cost <= at(slot_).cost);
       rival_ = ++slot_;
     }
     stored.front = scheduler.front;
@@ -104,13 +106,13 @@ class Ranking {
   static constexpr u32 kInstalment = 48;
   static constexpr u32 kAnywhere = ~u32{0};
 
-  // From the rival, which has `key`, through slots that are in order up to `stop`.
+  // From the rival, which has `cost`, through slots that are in order up to `stop`.
   [[nodiscard]] GPUALIGN_HD u32 count_ties(const Arena& arena, const Scheduler& scheduler, u32 stop,
-                                           u32 key) const {
+                                           u32 cost) const {
     GPUALIGN_ROLLED
     for (u32 last_tie = rival_; last_tie + 1 < stop;) {
       const u32 middle = (last_tie + stop) / 2;
-      const bool tied = scheduler.slots.at(arena, middle).key == key;
+      const bool tied = scheduler.slots.at(arena, middle).cost == cost;
       last_tie = tied ? middle : last_tie;
       stop = tied ? stop : middle;
     }

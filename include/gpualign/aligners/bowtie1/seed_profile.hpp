@@ -1,4 +1,4 @@
-// What a read's seed says about a lane before it runs.
+// What a read's seed says about a frontier before it runs.
 #pragma once
 
 #include "gpualign/aligners/bowtie1/packed_read.hpp"
@@ -12,7 +12,7 @@ class SeedProfile {
 
   GPUALIGN_HD SeedProfile(const SearchPlan& plan, PackedRead read)
       : seed_(plan.seed_of(read.length())) {
-    if (plan.mismatches == 0 && !read.has(PackedRead::kHasN)) return;  // no floor needs it
+    if (plan.mismatches == 0 && !read.has(PackedRead::kHasN)) return;  // no least cost needs it
     for (u32 offset = 0; offset < seed_; ++offset) {
       const u32 byte = read.quality_byte(offset);
       const u32 quality = byte & ~PackedRead::kIsN;
@@ -28,9 +28,9 @@ class SeedProfile {
     }
   }
 
-  // The least that a range from this lane can cost, as Bowtie reckons it: it leaves out a triple
-  // lane's third stratum unless the lane is a finder. Floors decide the order of turns.
-  [[nodiscard]] GPUALIGN_HD u32 floor(const SearchPlan& plan, Pass pass) const {
+  // The least that a range from this frontier can cost, as Bowtie reckons it: it leaves out a
+  // triple pass's third stratum unless the pass is a finder. It decides the order of rounds.
+  [[nodiscard]] GPUALIGN_HD u32 min_cost(const SearchPlan& plan, Pass pass) const {
     if (pass.reports_exact) return 0;
     u32 near = pass.from_3prime ? back_ : front_;
     u32 far = pass.from_3prime ? front_ : back_;
@@ -45,7 +45,7 @@ class SeedProfile {
     return cost;
   }
 
-  // Whether the seed's Ns need mismatches that the gates forbid. Such a lane never walks, so it
+  // Whether the seed's Ns need mismatches that the gates forbid. Such a frontier never walks, so it
   // spends none of the budget.
   [[nodiscard]] GPUALIGN_HD bool rules_out(Pass pass) const {
     if (n_count_ > Variant::kCapacity) return true;

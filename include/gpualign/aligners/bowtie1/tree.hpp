@@ -27,7 +27,10 @@ class Variant {
   [[nodiscard]] GPUALIGN_HD u32 edit(u32 index) const {
     return static_cast<u32>(bits_ >> 16 * index) & 0xffff;
   }
-  GPUALIGN_HD void add(u32 edit) { bits_ += u64{edit} << 16 * count() | u64{1} << 48; }
+  GPUALIGN_HD void add(u32 edit) {
+    assert(count() < kCapacity);
+    bits_ += u64{edit} << 16 * count() | u64{1} << 48;
+  }
 
  private:
   u64 bits_ = 0;
@@ -36,9 +39,9 @@ class Variant {
 // What is left to try at one depth of a walk.
 struct alignas(8) Choices {
   u16 depth;
-  u16 price;    // the penalty, plus kStratumCost within the seed
-  u16 quality;  // unrounded
-  u16 letters;  // a bit for each letter still to be tried
+  u16 added_cost;  // the penalty, plus kStratumCost within the seed
+  u16 quality;     // unrounded
+  u16 letters;     // a bit for each letter still to be tried
 };
 
 // A depth at which a walk could have taken another letter. The letters' own ranges are not kept:

@@ -39,13 +39,14 @@ class Walker {
   GPUALIGN_HD void start_child(const Arena& arena, u32 node_offset, u32 fork_offset, u32 draw) {
     const Node node = arena.at<Node>(node_offset);
     const Fork<Row> fork = arena.at<Fork<Row>>(fork_offset);
-    const u32 in_seed = fork.choices.price / kStratumCost;
+    assert(fork.choices.letters != 0);
+    const u32 in_seed = fork.choices.added_cost / kStratumCost;
     range_ = fork.range;
     depth_ = fork.choices.depth;
     parent_ = node_offset;
     window_ = node.window;
     stratum_ = node.stratum + in_seed;
-    penalty_ = node.penalty + fork.choices.price % kStratumCost;
+    penalty_ = node.penalty + fork.choices.added_cost % kStratumCost;
     pick_ = {fork_offset, fork.choices.letters, draw};
     mode_ = Mode::kChoose;
   }
@@ -60,6 +61,7 @@ class Walker {
   GPUALIGN_HD void step(const Context& context, Arena& arena) {
     const BwtView& bwt = context.index.halves[mirror_];
     const Mode mode = mode_;
+    assert(moving() && range_.top <= context.index.text_length);
     // All loads come before any use, so that a warp waits for them once, whatever its modes.
     BwtBlock top_block{};
     BwtBlock end_block{};
@@ -120,7 +122,7 @@ class Walker {
   [[nodiscard]] GPUALIGN_HD u32 depth() const { return depth_; }  // depths examined
   [[nodiscard]] GPUALIGN_HD u32 window() const { return window_; }
   [[nodiscard]] GPUALIGN_HD u32 edit() const { return edit_; }
-  [[nodiscard]] GPUALIGN_HD u32 cheapest_price() const { return cheapest_price_; }
+  [[nodiscard]] GPUALIGN_HD u32 least_added_cost() const { return least_added_cost_; }
   [[nodiscard]] GPUALIGN_HD Pass pass() const { return pass_; }
   [[nodiscard]] GPUALIGN_HD u32 seed() const { return seed_; }
   [[nodiscard]] GPUALIGN_HD u32 length() const { return pass_.finder ? seed_ : read_.length(); }
@@ -132,6 +134,7 @@ class Walker {
   [[nodiscard]] GPUALIGN_HD u32 save_node(Arena& arena, u32 note) const {
     const u32 offset = arena.allocate(sizeof(Node));
     if (offset == 0) return 0;
+    assert(stratum_ <= Variant::kCapacity);
     arena.at<Node>(offset) = {parent_,
                               window_,
                               penalty_,
@@ -168,7 +171,7 @@ class Walker {
     stop_ = !incomplete ? length() : stratum_ == 0 ? half : seed_;
     gate_ = pass_.exact ? stop_ : pass_.gate(stratum_, seed_);
     fork_count_ = 0;
-    cheapest_price_ = kUnlimited;
+    least_added_cost_ = kUnlimited;
     // No fork lies before the gate, so the walk there is one look-up.
     const u32 target = lesser(lesser(gate_, stop_), context.index.kmer_length);
     if (target > depth_ + 1 && !read_.has(PackedRead::kHasN)) {
@@ -180,6 +183,7 @@ class Walker {
   }
 
   GPUALIGN_HD void continue_walk() {
+    assert(range_.top <= range_.end && depth_ <= stop_);
     mode_ = died() || depth_ == stop_ ? Mode::kStopped : Mode::kFollow;
   }
 
@@ -211,12 +215,12 @@ class Walker {
     if (penalty_ + penalty > plan.max_penalty) return;
     const u32 offset = arena.allocate(sizeof(Fork<Row>));
     if (offset == 0) return;
-    const u32 price = penalty + (depth_ < seed_ ? kStratumCost : 0);
+    const u32 added_cost = penalty + (depth_ < seed_ ? kStratumCost : 0);
     arena.at<Fork<Row>>(offset) = {range_,
-                                   {static_cast<u16>(depth_), static_cast<u16>(price),
+                                   {static_cast<u16>(depth_), static_cast<u16>(added_cost),
                                     static_cast<u16>(quality), static_cast<u16>(letters)}};
     ++fork_count_;
-    cheapest_price_ = lesser(cheapest_price_, price);
+    least_added_cost_ = lesser(least_added_cost_, added_cost);
   }
 
   GPUALIGN_HD void choose(const Context& context, Arena& arena, const PerLetter<Row>& tops,
@@ -274,7 +278,7 @@ class Walker {
   u32 stratum_ = 0;
   u32 penalty_ = 0;
   u32 fork_count_ = 0;
-  u32 cheapest_price_ = 0;
+  u32 least_added_cost_ = 0;
   Pick pick_{};
   bool may_report_ = false;
 };

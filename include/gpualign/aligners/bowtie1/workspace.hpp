@@ -39,11 +39,12 @@ class Workspace {
 
   // The rows of `found` are taken from a random one onwards, wrapping around.
   GPUALIGN_HD void begin_range(u64 draw) {
+    assert(found.range.top < found.range.end);
     rows_left_ = found.range.size();
     const Row start = sizeof(Row) == sizeof(u32) ? static_cast<Row>(draw) % rows_left_
                                                  : static_cast<Row>(draw % rows_left_);
     next_row_ = found.range.top + start;
-    record_ = kNoRecord;
+    hit_range_ = kNoHitRange;
   }
 
   // Sets the walker on the range's next row; false if there is none.
@@ -69,8 +70,8 @@ class Workspace {
     const SearchPlan& plan = context.plan;
     const bool defers = plan.stop_after == kUnlimited && rows_left_ > kDeferAbove;
     if (hits < plan.keep) {
-      if (record_ == kNoRecord) record_ = open_found_record(0);
-      add_place(record_, context.index.fragments[place.fragment].reference, place.position);
+      if (hit_range_ == kNoHitRange) hit_range_ = open_found_range(0);
+      add_place(hit_range_, context.index.fragments[place.fragment].reference, place.position);
     }
     if (defers) defer_rest();
     count_hit(plan);
@@ -80,11 +81,11 @@ class Workspace {
     if (++hits == plan.stop_after) finished = true;
   }
 
-  // Gives the record's first word. `for_each_edit` calls its argument with each edit.
+  // Gives the hit range's first word. `for_each_edit` calls its argument with each edit.
   template <typename ForEachEdit>
-  GPUALIGN_HD u32 open_record(u32 header, const ForEachEdit& for_each_edit) {
+  GPUALIGN_HD u32 open_hit_range(u32 header, const ForEachEdit& for_each_edit) {
     const u64 size = found.range.size();
-    const u32 record = arena.result_words();
+    const u32 hit_range = arena.result_words();
     arena.push_result(0);
     arena.push_result(static_cast<u32>(size));
     arena.push_result(0);
@@ -93,34 +94,34 @@ class Workspace {
       ++header;
     });
     if (!arena.overflowed()) {
-      arena.result_word(record) = header | static_cast<u32>(size >> 32)
-                                               << RecordHeader::kSizeHighShift;
+      arena.result_word(hit_range) = header | static_cast<u32>(size >> 32)
+                                                  << HitRangeHeader::kSizeHighShift;
     }
-    return record;
+    return hit_range;
   }
 
-  GPUALIGN_HD u32 open_found_record(u32 header) {
+  GPUALIGN_HD u32 open_found_range(u32 header) {
     header |= describe(found.pass.reverse, found.pass.mate, found.stratum) |
-              (found.pass.mirror() ? RecordHeader::kMirror : 0);
-    return open_record(header, [&](const auto& take) { found.for_each_edit(arena, take); });
+              (found.pass.mirror() ? HitRangeHeader::kMirror : 0);
+    return open_hit_range(header, [&](const auto& take) { found.for_each_edit(arena, take); });
   }
 
   static GPUALIGN_HD u32 describe(u32 reverse, u32 mate, u32 stratum) {
-    return reverse * RecordHeader::kReverse | mate * RecordHeader::kSecondMate |
-           stratum << RecordHeader::kStratumShift;
+    return reverse * HitRangeHeader::kReverse | mate * HitRangeHeader::kSecondMate |
+           stratum << HitRangeHeader::kStratumShift;
   }
 
-  GPUALIGN_HD void add_place(u32 record, u32 reference, u32 position) {
+  GPUALIGN_HD void add_place(u32 hit_range, u32 reference, u32 position) {
     arena.push_result(reference);
     arena.push_result(position);
-    if (!arena.overflowed()) ++arena.result_word(record + RecordHeader::kPlaceCountWord);
+    if (!arena.overflowed()) ++arena.result_word(hit_range + HitRangeHeader::kPlaceCountWord);
   }
 
  private:
-  static constexpr u32 kNoRecord = kUnlimited;
+  static constexpr u32 kNoHitRange = kUnlimited;
 
   GPUALIGN_HD void defer_rest() {
-    open_found_record(RecordHeader::kDeferred);
+    open_found_range(HitRangeHeader::kDeferred);
     push_wide(found.range.top);
     push_wide(next_row_);
     push_wide(rows_left_);
@@ -135,7 +136,7 @@ class Workspace {
 
   Row next_row_ = 0;
   Row rows_left_ = 0;
-  u32 record_ = kNoRecord;
+  u32 hit_range_ = kNoHitRange;
 };
 
 }  // namespace gpualign::bowtie1
