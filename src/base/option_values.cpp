@@ -34,7 +34,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
   std::int64_t value = 0;
   const auto result = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
   if (result.ec != std::errc() || result.ptr != end || value < least || value > most) {
-    reject(text, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+    reject(text, fmt::format("a whole number from {} to {}", least, most));
   }
   return value;
 }

@@ -8,8 +8,5 @@ gpualign_part(fasta
   LINK gpualign_base)
 
 gpualign_part(builder
-  SOURCES builder/build_options.cpp builder/builder.cpp builder/console.cpp
-          builder/cpu_transform.cpp builder/index_writer.cpp builder/stats_json.cpp
-  LINK gpualign_fasta gpualign_gpu_sorter gpualign_io deps::divsufsort deps::divsufsort64
-       nlohmann_json::nlohmann_json)
-gpualign_unoptimised(builder/stats_json.cpp)
+  SOURCES builder/builder.cpp builder/console.cpp builder/cpu_transform.cpp builder/index_writer.cpp
+  LINK gpualign_fasta gpualign_gpu_sorter gpualign_io deps::divsufsort deps::divsufsort64)

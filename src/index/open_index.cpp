@@ -1,5 +1,6 @@
 // Parses and checks the small tables of an index. No count is trusted before the file's size
 // has shown that it can be true.
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstring>
 #include <limits>
@@ -105,8 +106,8 @@ void read_header(FieldReader& fields, IndexLayout layout, IndexHalf& half) {
 
 void check_size(const IndexFile& file, uint64_t expected, const IndexFile& authority) {
   if (file.size() == expected) return;
-  file.refuse("has " + std::to_string(file.size()) + " bytes, but " + authority.path() +
-              " calls for " + std::to_string(expected) + ": it is cut or from another build");
+  file.refuse(fmt::format("has {} bytes, but {} calls for {}: it is cut or from another build",
+                          file.size(), authority.path(), expected));
 }
 
 ParsedHalf parse_half(const IndexLocation& location, const std::string& stem) {

@@ -1,7 +1,7 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdio>
 
@@ -15,10 +15,7 @@ constexpr int kBarColumns = 12;  // a line that wraps cannot be redrawn
 
 std::string time_left(double seconds) {
   const auto whole = static_cast<unsigned>(std::ceil(std::min(seconds, 1e6)));
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), ", %u:%02u:%02u left", whole / 3600, whole / 60 % 60,
-                whole % 60);
-  return text.data();
+  return fmt::format(", {}:{:02}:{:02} left", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 }  // namespace
@@ -53,7 +50,7 @@ void ProgressBar::update(std::uint64_t reads, std::optional<double> share,
   if (share) {
     const double done = std::clamp(*share, 0.0, 1.0);
     bar.assign(static_cast<std::size_t>(done * kBarColumns), '=').resize(kBarColumns, ' ');
-    bar = "[" + bar + "] " + std::to_string(static_cast<int>(done * 100)) + "%  ";
+    bar = fmt::format("[{}] {}%  ", bar, static_cast<int>(done * 100));
     if (first_share_ && done > *first_share_) {
       left = time_left((now - first_seconds_) * (1 - done) / (done - *first_share_));
     } else if (reads > 0) {

@@ -17,13 +17,13 @@ gpualign_part(simulate
   LINK gpualign_fasta gpualign_io)
 
 gpualign_program(gpualign gpualign_bowtie1)
-gpualign_program(gpualign-build gpualign_builder)
+gpualign_program(gpualign-build gpualign_builder nlohmann_json::nlohmann_json)
 gpualign_program(gpualign-compare gpualign_compare)
 gpualign_program(gpualign-inspect gpualign_inspect)
 gpualign_program(gpualign-kernel-bench gpualign_bowtie1)
 gpualign_program(gpualign-samples gpualign_sheet)
 gpualign_program(gpualign-simulate gpualign_simulate)
-gpualign_unoptimised(gpualign-kernel-bench/main.cpp)
+gpualign_unoptimised(gpualign-build/main.cpp gpualign-kernel-bench/main.cpp)
 
 # With this folder first on PATH, pipelines get gpualign when they call Bowtie.
 set(compat ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat)

@@ -1,5 +1,6 @@
 #include "reads/cutter.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <string>
 
@@ -180,9 +181,9 @@ std::optional<std::string_view> Cutter::take_line() {
   const bool whole = lines_.has(lines_taken_ + 1, text_);
   const std::size_t end = whole ? lines_.ends()[lines_taken_] : text_.size();
   if (end - consumed_ >= kMaxRecordBytes) {
-    throw RecordFault("it is longer than the limit of " + std::to_string(kMaxRecordBytes) +
-                      " bytes for a record; reads may have up to " +
-                      std::to_string(kMaxReadLength) + " bases");
+    throw RecordFault(fmt::format(
+        "it is longer than the limit of {} bytes for a record; reads may have up to {} bases",
+        kMaxRecordBytes, kMaxReadLength));
   }
   if (!whole) return std::nullopt;
   const std::string_view line = text_.substr(position_, end - position_);

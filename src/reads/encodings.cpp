@@ -1,5 +1,6 @@
 #include "reads/encodings.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -149,8 +150,8 @@ char* QualityDecoder::decode_integers(std::string_view text, char* out) const {
     }
     if (scale_ == QualityScale::kSolexa) score = phred_from_solexa(score);
     if (score < 0) {
-      throw RecordFault("the quality " + std::to_string(score) +
-                        " is negative; for Solexa scores add --solexa-quals");
+      throw RecordFault(
+          fmt::format("the quality {} is negative; for Solexa scores add --solexa-quals", score));
     }
     *out++ = static_cast<char>(kPhred33Zero + std::min(score, kMaxIntegerQuality));
   }

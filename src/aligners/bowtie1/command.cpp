@@ -99,9 +99,8 @@ void check_conflicts(const AlignArguments& arguments) {
   }
   refuse_if(sources > 1, "give only one of -U, -1 with -2, --12 and --interleaved");
   refuse_if(arguments.first_mates.size() != input.mates.size(),
-            "-1 and -2 need equally many entries, not " +
-                std::to_string(arguments.first_mates.size()) + " and " +
-                std::to_string(input.mates.size()));
+            fmt::format("-1 and -2 need equally many entries, not {} and {}",
+                        arguments.first_mates.size(), input.mates.size()));
   refuse_if(input.format == ReadFormat::kWindows && !input.mates.empty(),
             "-F makes single reads, so it excludes -1 and -2");
   refuse_if((!arguments.tabbed.empty() || !arguments.interleaved.empty()) &&

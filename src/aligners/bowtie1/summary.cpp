@@ -14,13 +14,12 @@ std::string share_line(const char* label, std::uint64_t count, std::uint64_t rea
 }
 
 std::string reported_line(const ReadCounts& counts) {
-  const std::string singles = std::to_string(counts.single_alignments);
-  if (counts.paired_alignments == 0) {
-    return counts.single_alignments == 0 ? "No alignments\n"
-                                         : "Reported " + singles + " alignments\n";
-  }
-  return "Reported " + std::to_string(counts.paired_alignments) + " paired-end alignments" +
-         (counts.single_alignments == 0 ? "\n" : " and " + singles + " singleton alignments\n");
+  const std::uint64_t singles = counts.single_alignments, pairs = counts.paired_alignments;
+  if (pairs == 0 && singles == 0) return "No alignments\n";
+  if (pairs == 0) return fmt::format("Reported {} alignments\n", singles);
+  if (singles == 0) return fmt::format("Reported {} paired-end alignments\n", pairs);
+  return fmt::format("Reported {} paired-end alignments and {} singleton alignments\n", pairs,
+                     singles);
 }
 
 std::string count_of_reads(std::uint64_t count) {
@@ -42,7 +41,7 @@ const char* search_label(const SearchOptions& search) {
 }  // namespace
 
 std::string summary_text(const ReadCounts& counts, const SearchOptions& search) {
-  std::string text = "# reads processed: " + std::to_string(counts.reads) + "\n";
+  std::string text = fmt::format("# reads processed: {}\n", counts.reads);
   text += share_line("with at least one alignment", counts.reads - counts.unaligned, counts.reads);
   text += share_line("that failed to align", counts.unaligned, counts.reads);
   if (counts.over_limit > 0) {

@@ -1,7 +1,6 @@
-// gpualign-build's command line.
+// What to build, and how.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +23,5 @@ struct BuildOptions {
   DeviceOptions device;
   std::string stats_path;
 };
-
-// Nothing if it printed the help or the version. Throws InputError.
-[[nodiscard]] std::optional<BuildOptions> parse_build_options(int argc, const char* const* argv);
 
 }  // namespace gpualign::build

@@ -1,5 +1,6 @@
 #include "index/builder/builder.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
 #include <future>
@@ -98,8 +99,8 @@ class Build {
     warn_of_other_indexes();
     stats_.threads = options_.threads;
     stats_.total_seconds = clock_.seconds();
-    console_.note("wrote " + location_.path("*") + " (bases: " + std::to_string(stats_.bases) +
-                  ", sequences: " + std::to_string(stats_.sequences) + ")");
+    console_.note(fmt::format("wrote {} (bases: {}, sequences: {})", location_.path("*"),
+                              stats_.bases, stats_.sequences));
     return stats_;
   }
 
@@ -139,13 +140,12 @@ class Build {
                           .threads = options_.threads,
                           .expected_bases = std::min(input_bytes_, host_.memory_bytes),
                           .on_progress = [&](std::uint64_t bases) {
-                            console_.progress("reading: " + std::to_string(bases / 1'000'000) +
-                                              " Mbp");
+                            console_.progress(fmt::format("reading: {} Mbp", bases / 1'000'000));
                           }});
     if (options_.inputs_are_sequences) {
       std::string text;
       for (std::size_t i = 0; i < options_.inputs.size(); ++i) {
-        text += ">" + std::to_string(i) + "\n" + options_.inputs[i] + "\n";
+        text += fmt::format(">{}\n{}\n", i, options_.inputs[i]);
       }
       parser.add_text("the sequences of -c", text);
     } else {
@@ -224,8 +224,7 @@ class Build {
     const Stopwatch stage;
     SortObserver observer;
     observer.on_progress = [&](double fraction) {
-      console_.progress(
-          "sorting: " + std::to_string(static_cast<int>(50 * (direction + fraction))) + "%");
+      console_.progress(fmt::format("sorting: {}%", static_cast<int>(50 * (direction + fraction))));
     };
     observer.on_short_memory = [&] {
       if (!std::exchange(told_of_pieces_, true)) {

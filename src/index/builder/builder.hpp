@@ -43,6 +43,4 @@ struct Host {
 // files that do not open.
 BuildStats build_index(const BuildOptions& options, const Host& host, Console& console);
 
-[[nodiscard]] std::string stats_json(const BuildStats& stats);
-
 }  // namespace gpualign::build

@@ -1,5 +1,6 @@
 #include "index/fasta/assembler.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <string_view>
 #include <unordered_set>
@@ -22,7 +23,6 @@ const char* remedy_for(char byte, bool in_record) {
   if (byte == ';' || byte == '#') return "remove comment lines";
   if (!in_record) {
     if (byte == '@') return "it looks like FASTQ; convert it to FASTA";
-    if (byte == '\xff' || byte == '\xfe') return "it looks like UTF-16; save it as plain text";
     return "each sequence needs a line such as '>name' before it";
   }
   if (std::string_view("EFILPQefilpq").find(byte) != std::string_view::npos) {
@@ -69,14 +69,15 @@ void Assembler::add(const ScannedSlice& slice) {
 // Checked as the record grows, since it may never end.
 void Assembler::check_limits() const {
   if (record_.name.size() > kLongestHeader) {
-    throw InputError(place(record_.line) + ": the header is longer than " +
-                     std::to_string(kLongestHeader) +
-                     " bytes, the limit; the sequence must start on a line of its own");
+    throw InputError(
+        fmt::format("{}: the header is longer than {} bytes, the limit; the sequence must start on "
+                    "a line of its own",
+                    place(record_.line), kLongestHeader));
   }
   if (record_.length + record_.open_gaps > kLongestSequence) {
-    throw InputError(place(record_.line) + ": sequence " + quoted(record_.name) +
-                     " is longer than " + std::to_string(kLongestSequence) +
-                     ", the limit of a Bowtie index; split it");
+    throw InputError(
+        fmt::format("{}: sequence {} is longer than {}, the limit of a Bowtie index; split it",
+                    place(record_.line), quoted(record_.name), kLongestSequence));
   }
 }
 
@@ -155,8 +156,8 @@ void Assembler::note(Cases& cases) const {
 
 void Assembler::warn(const Cases& cases, const char* what) {
   if (cases.count == 0) return;
-  reference_.warnings.push_back(std::string(what) + ": " + std::to_string(cases.count) +
-                                "; the first is " + cases.first);
+  reference_.warnings.push_back(
+      fmt::format("{}: {}; the first is {}", what, cases.count, cases.first));
 }
 
 void Assembler::warn_of_shared_names() {
@@ -172,7 +173,7 @@ void Assembler::warn_of_shared_names() {
 }
 
 std::string Assembler::place(std::uint64_t line) const {
-  return file_ + ", line " + std::to_string(line);
+  return fmt::format("{}, line {}", file_, line);
 }
 
 void Assembler::refuse(const Token& token) const {

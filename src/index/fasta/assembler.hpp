@@ -20,7 +20,7 @@ class Assembler {
   [[nodiscard]] Reference finish();
 
  private:
-  struct Record {
+  struct FastaRecord {
     std::string name;
     std::uint64_t line = 0;
     std::uint64_t length = 0;     // without `open_gaps`
@@ -47,7 +47,7 @@ class Assembler {
   std::string file_;
   std::uint64_t line_ = 1;  // where the current slice starts
   bool in_record_ = false;
-  Record record_;
+  FastaRecord record_;
   Cases empty_records_;
   Cases gap_records_;
   Cases nameless_records_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/byte_buffer.hpp"
+#include "base/error.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 // Beyond this, reading and assembling set the pace.
 constexpr unsigned kMostSlices = 32;
+constexpr std::size_t kSignatureBytes = 512;  // enough to tell every other kind of file
 
 class TextSource final : public ByteSource {
  public:
@@ -42,27 +44,34 @@ std::size_t Parser::block_bytes() const {
 }
 
 void Parser::add_file(const std::string& name, ByteSource& source) {
-  const auto fill = [&](ByteBuffer& buffer) {
-    buffer.resize(block_bytes());
-    buffer.resize(source.read({buffer.data(), buffer.size()}));
+  // False at the end of the file.
+  const auto fill = [&](ByteBuffer& buffer, std::size_t bytes) {
+    buffer.resize(bytes);
+    buffer.resize(source.read({buffer.data(), bytes}));
+    return buffer.size() == bytes;
   };
   assembler_.begin_file(name);
   in_header_ = false;
   ByteBuffer current;
   ByteBuffer next;
-  fill(current);
+  bool more = fill(current, kSignatureBytes);
   std::string_view block = without_byte_order_mark(current.view());
+  if (const auto cause = why_not_sequence_text(block); cause && !block.starts_with('>')) {
+    throw InputError(name + ": not FASTA: " + *cause);
+  }
   char last_byte = '\n';
   while (true) {
-    std::future<void> reading;
-    if (current.size() == block_bytes()) {
+    std::future<bool> reading;
+    if (more) {
       const auto policy = options_.threads > 1 ? std::launch::async : std::launch::deferred;
-      reading = std::async(policy, fill, std::ref(next));
+      reading = std::async(policy, fill, std::ref(next), block_bytes());
     }
-    add_block(block);
+    for (std::size_t at = 0; at < block.size(); at += block_bytes()) {
+      add_block(block.substr(at, block_bytes()));
+    }
     if (!block.empty()) last_byte = block.back();
     if (!reading.valid()) break;
-    reading.get();
+    more = reading.get();
     std::swap(current, next);
     block = current.view();
   }

@@ -1,5 +1,6 @@
 #include "pipeline/samples/sheet.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -109,8 +110,7 @@ void check_name(const std::string& name) {
   }
   if (!is_utf8(name)) throw InputError("the sample's name is not UTF-8; save the sheet as UTF-8");
   if (name.size() > kMaxNameBytes) {
-    throw InputError("the sample's name is longer than " + std::to_string(kMaxNameBytes) +
-                     " bytes");
+    throw InputError(fmt::format("the sample's name is longer than {} bytes", kMaxNameBytes));
   }
   if (name.find_first_of("/\\") != std::string::npos || name.starts_with('.')) {
     throw InputError("the sample's name '" + name +
@@ -215,9 +215,9 @@ class SheetReader {
 
   void warn_of_doubts() const {
     for (const auto& [subject, noted] : doubts_) {
-      const std::string warning = path_ + ": " + noted.action + ' ' + std::to_string(noted.count) +
-                                  ' ' + subject + ", from line " +
-                                  std::to_string(noted.first_line) + " on; " + noted.remedy;
+      const std::string warning =
+          fmt::format("{}: {} {} {}, from line {} on; {}", path_, noted.action, noted.count,
+                      subject, noted.first_line, noted.remedy);
       std::fputs(warning_line(warning).c_str(), stderr);
     }
   }
@@ -243,8 +243,8 @@ class SheetReader {
               "a lone \" opens a quoted cell, so write out what a ditto mark stands for");
       } else if (!header_.has(Column::kSample, position)) {
         doubt("ignoring",
-              "file(s) in column " + std::to_string(position + 1) + ", '" +
-                  excerpt(header_.headings[position]) + "'",
+              fmt::format("file(s) in column {}, '{}'", position + 1,
+                          excerpt(header_.headings[position])),
               "only 'reads' and 'reads2', for second mates, are aligned");
       }
     }
@@ -278,7 +278,7 @@ class SheetReader {
       check();
     } catch (const InputError& error) {
       if (++fault_count_ <= kMaxListedFaults) {
-        faults_.push_back("line " + std::to_string(line_) + ": " + error.what());
+        faults_.push_back(fmt::format("line {}: {}", line_, error.what()));
       }
     }
   }
@@ -286,7 +286,7 @@ class SheetReader {
   void throw_faults() const {
     if (fault_count_ == 0) return;
     if (fault_count_ == 1) throw InputError(path_ + ": " + faults_.front());
-    std::string message = path_ + ": " + std::to_string(fault_count_) + " rows have faults";
+    std::string message = fmt::format("{}: {} rows have faults", path_, fault_count_);
     for (const std::string& fault : faults_) message += "\n  " + fault;
     throw InputError(fault_count_ > faults_.size() ? message + "\n  ..." : message);
   }
@@ -340,7 +340,7 @@ class SheetReader {
   // In nf-core's sheets, rows with one name are lanes of one sample. In others they are a slip.
   void join(SheetEntry& first, const SheetEntry& next, bool same_replicate) const {
     const std::string repeated =
-        "sample '" + first.name + "' is also on line " + std::to_string(first.line);
+        fmt::format("sample '{}' is also on line {}", first.name, first.line);
     if (!header_.is_nf_core) {
       throw InputError(repeated + "; rename one, or list the files in one cell with commas");
     }

@@ -1,5 +1,6 @@
 #include "programs/gpualign-compare/command.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <string>
 
@@ -91,8 +92,7 @@ int parse_and_compare(int argc, const char* const* argv, std::ostream& out) {
   const auto paths = line.parse(argc, argv);
   if (!paths) return 0;
   if (paths->size() != request.paths.size()) {
-    throw InputError("expected two files, but got " + std::to_string(paths->size()) +
-                     "; see --help");
+    throw InputError(fmt::format("expected two files, but got {}; see --help", paths->size()));
   }
   std::ranges::copy(*paths, request.paths.begin());
   const Comparison result = compare_files(request);

@@ -1,6 +1,7 @@
 #include "programs/gpualign-compare/sam_lines.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <htslib/hts_endian.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,8 +52,8 @@ std::optional<std::string_view> SamLines::next() {
   if (!std::exchange(line_waiting_, false) && !read_line()) return std::nullopt;
   ++records_;
   if (!has_mandatory_fields(line_.view())) {
-    refuse("record " + std::to_string(records_) + " has fewer than SAM's 11 fields" +
-           (records_ == 1 ? "; give SAM (the aligner's -S), gzipped SAM or BAM" : ""));
+    refuse(fmt::format("record {} has fewer than SAM's 11 fields{}", records_,
+                       records_ == 1 ? "; give SAM (the aligner's -S), gzipped SAM or BAM" : ""));
   }
   return line_.view();
 }
@@ -101,7 +102,7 @@ std::string_view SamLines::inflated() {
 
 void SamLines::check_size(std::size_t bytes) const {
   if (bytes <= kMostRecordBytes) return;
-  refuse("record " + std::to_string(records_ + 1) + " is longer than the limit of 16 MiB");
+  refuse(fmt::format("record {} is longer than the limit of 16 MiB", records_ + 1));
 }
 
 // bgzf_getline would hold a line of any length.

@@ -1,5 +1,6 @@
 #include "programs/gpualign-inspect/listings.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <string>
 
@@ -8,8 +9,6 @@
 
 namespace gpualign::inspect {
 namespace {
-
-using std::to_string;
 
 class FastaWriter {
  public:
@@ -61,7 +60,7 @@ class FastaWriter {
 };
 
 std::string field(const std::string& name, std::uint64_t value) {
-  return name + "\t" + to_string(value) + "\n";
+  return fmt::format("{}\t{}\n", name, value);
 }
 
 std::int32_t flags_of(const IndexHalf& half) {
@@ -71,8 +70,7 @@ std::int32_t flags_of(const IndexHalf& half) {
 std::string list_stretches(const std::vector<Stretch>& stretches) {
   std::string list = "RefRecords:\n";
   for (const Stretch& stretch : stretches) {
-    list += stretch.starts_sequence ? "1" : "0";
-    list += "\t(" + to_string(stretch.gaps) + ", " + to_string(stretch.bases) + ")\n";
+    list += fmt::format("{:d}\t({}, {})\n", stretch.starts_sequence, stretch.gaps, stretch.bases);
   }
   return list;
 }
@@ -86,12 +84,11 @@ void print_names(OutputFile& out, const IndexFiles& index) {
 }
 
 void print_summary(OutputFile& out, const IndexFiles& index) {
-  std::string summary =
-      "SA-Sample\t1 in " + to_string(std::uint64_t{1} << index.forward.sample_shift) + "\n";
+  std::string summary = fmt::format("SA-Sample\t1 in {}\n", 1ULL << index.forward.sample_shift);
   summary += field("FTab-Chars", index.forward.ftab_chars);
   for (std::size_t i = 0; i < index.references.size(); ++i) {
     const Reference& reference = index.references[i];
-    summary += field("Sequence-" + to_string(i + 1) + "\t" + reference.name, reference.length);
+    summary += fmt::format("Sequence-{}\t{}\t{}\n", i + 1, reference.name, reference.length);
   }
   out.write(summary);
 }

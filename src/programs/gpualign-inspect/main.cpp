@@ -1,4 +1,5 @@
 // gpualign-inspect: prints an index's sequences, names or summary.
+#include <fmt/core.h>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -50,8 +51,8 @@ std::optional<InspectOptions> parse_options(int argc, const char* const* argv) {
   const auto arguments = line.parse(argc, argv);
   if (!arguments) return std::nullopt;
   if (arguments->size() != 1) {
-    throw InputError("expected one argument, the index's prefix, but got " +
-                     std::to_string(arguments->size()) + "; see --help");
+    throw InputError(fmt::format(
+        "expected one argument, the index's prefix, but got {}; see --help", arguments->size()));
   }
   options.prefix = arguments->front();
   return options;

@@ -103,7 +103,9 @@ TEST(Fasta, RefusesFaultsByFileAndLine) {
            {">a\nAC\n>b\0c\nAC\n"s, "line 3: the header holds a NUL byte"},
            {"\nACGT\n>a\nAC\n", "line 2: not FASTA: it starts with 'A'"},
            {"@r\nACGT\n+\nIIII\n", "it looks like FASTQ"},
-           {"\xff\xfe>\0a\0"s, "it looks like UTF-16"},
+           {"\xff\xfe>\0a\0"s, "this is UTF-16 text"},
+           {"\x43\x27\x41\x1a", "turn it into FASTA with `twoBitToFa`"},
+           {"<!DOCTYPE html>\n", "this is a web page"},
            {"", "nothing to index"},
            {">a\nNNN\n", "nothing to index"}}) {
     EXPECT_THAT(parse(file),
