@@ -11,6 +11,7 @@
 //   if (!positionals) return 0;
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -72,7 +73,8 @@ class CommandLine {
 
   template <std::integral T>
   void number(const std::string& names, T& target, const std::string& help, std::int64_t least = 0,
-              std::int64_t most = largest<T>()) {
+              std::int64_t most = std::min<std::uint64_t>(std::numeric_limits<T>::max(),
+                                                          INT64_MAX)) {
     option(names, "N", help, [&target, least, most](const std::string& text) {
       target = static_cast<T>(parse_integer(text, least, most));
     });
@@ -109,13 +111,6 @@ class CommandLine {
     unsigned generation;
     std::function<void(const std::string&)> apply;  // null: refused, for the reason in `help`
   };
-
-  template <typename T>
-  static constexpr std::int64_t largest() {
-    constexpr auto kWidest = std::numeric_limits<std::int64_t>::max();
-    constexpr auto kOwn = std::numeric_limits<T>::max();
-    return std::cmp_less(kOwn, kWidest) ? static_cast<std::int64_t>(kOwn) : kWidest;
-  }
 
   std::vector<std::string> apply_options();
   [[nodiscard]] std::string spell_out(const std::string& abbreviation) const;
