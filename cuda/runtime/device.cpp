@@ -14,7 +14,6 @@
 #include "base/system.hpp"
 
 namespace gpualign::cuda {
-namespace {
 
 // A mutex that serves its callers in order, so that back-to-back launches starve nobody.
 class FairMutex {
@@ -50,6 +49,8 @@ class TimingEvent {
  private:
   cudaEvent_t event_ = nullptr;
 };
+
+namespace {
 
 std::string advice_for(cudaError_t status) {
   if (status == cudaErrorDevicesUnavailable) {
