@@ -9,8 +9,11 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
+#include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "io/mapped_writer.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign {
@@ -186,22 +189,34 @@ std::string long_text(std::size_t size) {
   return text;
 }
 
-void put_with_helpers(const std::string& path, std::string_view text, std::size_t piece) {
+// Gives whether the last bytes went through a mapping.
+bool put_with_helpers(const std::string& path, std::string_view text, std::size_t piece) {
   OutputFile file(path);
   file.allow_helpers(3);
   for (std::size_t at = 0; at < text.size(); at += piece) file.write(text.substr(at, piece));
+  std::string mappings;
+  std::getline(std::ifstream("/proc/self/maps"), mappings, '\0');
   file.commit();
+  return mappings.find(fs::canonical(path).parent_path().string()) != std::string::npos;
+}
+
+bool can_be_mapped(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT, 0600));
+  return MappedWriter::suits(file.number()) && MappedWriter(file.number(), 0, 1).write("x") == 1;
 }
 
 TEST(OutputFile, HelpersChangeNoByte) {
   const testing::ScratchFolder folder;
+  if (!can_be_mapped(folder.path("probe"))) GTEST_SKIP() << "this system maps no output files";
+  int mapped = 0;
   for (const std::size_t size : {32 * kMiB, 32 * kMiB + 1, 40 * kMiB, 75 * kMiB + 5}) {
     const std::string text = long_text(size);
     for (const std::size_t piece : {kMiB, 11 * kMiB + 7}) {
-      put_with_helpers(folder.path("out"), text, piece);
+      mapped += put_with_helpers(folder.path("out"), text, piece);
       EXPECT_TRUE(folder.read("out") == text) << size << " in pieces of " << piece;
     }
   }
+  EXPECT_GT(mapped, 0);
 }
 
 TEST(OutputFile, HelpersNeedNoMoreRoomThanTheFileDoes) {
