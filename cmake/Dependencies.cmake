@@ -6,6 +6,7 @@ find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_program(HELP2MAN help2man REQUIRED)
 
 # For libraries that ship no CMake package on every supported system.
 function(gpualign_import target header library)
@@ -26,6 +27,5 @@ gpualign_import(deps::divsufsort64 divsufsort64.h divsufsort64)
 
 if(GPUALIGN_TESTS)
   find_package(GTest REQUIRED)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
   include(GoogleTest)
 endif()

@@ -42,8 +42,28 @@ foreach(suffix "" -build -inspect)
 endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/installed-compat/ DESTINATION ${private_dir}/compat)
 
-install(DIRECTORY docs/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 FILES_MATCHING PATTERN *.1)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
+# Each program's help is its man page.
+set(man_dir ${PROJECT_BINARY_DIR}/share/man/man1)
+file(MAKE_DIRECTORY ${man_dir})
+function(gpualign_man_page program help_option summary)
+  set(page ${man_dir}/${program}.1)
+  set(additions ${PROJECT_SOURCE_DIR}/cmake/man-pages.h2m)
+  add_custom_command(OUTPUT ${page} DEPENDS ${program} ${additions} VERBATIM
+    COMMAND ${HELP2MAN} --no-info --name=${summary} --help-option=${help_option}
+            --version-string=${PROJECT_VERSION} --include=${additions} --output=${page}
+            $<TARGET_FILE:${program}>)
+  add_custom_target(${program}-man ALL DEPENDS ${page})
+  install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endfunction()
+
+gpualign_man_page(gpualign --help-all "align short reads on a GPU")
+gpualign_man_page(gpualign-build --help "build an index")
+gpualign_man_page(gpualign-inspect --help "print what an index holds")
+gpualign_man_page(gpualign-compare --help "check that two files hold the same alignments")
+gpualign_man_page(gpualign-samples --help "check a sample sheet")
+gpualign_man_page(gpualign-simulate --help "simulate a genome or reads")
+
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY data DESTINATION ${shared_dir} USE_SOURCE_PERMISSIONS)
 install(PROGRAMS scripts/cluster/slurm-submit scripts/cluster/slurm-task

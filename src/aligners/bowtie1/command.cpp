@@ -19,17 +19,16 @@ constexpr int kMostSamMapq = 255;
 constexpr const char* kIntroduction =
     R"(Aligns short reads on a GPU, with Bowtie 1's indexes, options and output.
 
-Examples:
   gpualign -x genome reads.fq.gz -S out.sam
   gpualign -x genome -1 r1.fq.gz -2 r2.fq.gz -X 500 out.bam
   gpualign -x genome -v 2 -m 1 --best --strata chip.fq.gz chip.bam
   gpualign -x hairpins -v 1 -a --best --strata --norc -f small.fa hits.txt
   gpualign -x genome --samples sheet.csv --out-dir aligned --bam
 
-Usage:
-  gpualign [options] -x INDEX {READS | -U READS | -1 FILES -2 FILES |
-                               --interleaved FILES | --12 FILES} [OUTPUT]
-  gpualign [options] -x INDEX --samples SHEET --out-dir DIR
+Usage: gpualign [options] -x INDEX {READS | -U READS} [OUTPUT]
+  or:  gpualign [options] -x INDEX -1 FILES -2 FILES [OUTPUT]
+  or:  gpualign [options] -x INDEX {--interleaved | --12} FILES [OUTPUT]
+  or:  gpualign [options] -x INDEX --samples SHEET --out-dir DIR
 
 OUTPUT defaults to standard output. A name ending in .bam gives BAM, and one
 ending in .gz compressed text. Options may stand anywhere.)";

@@ -21,6 +21,7 @@ constexpr const char* kIntroduction =
     "  gpualign-build genome.fa.gz genome\n"
     "\n"
     "Usage: gpualign-build [options] REFERENCES PREFIX\n"
+    "\n"
     "  REFERENCES  FASTA files, plain or compressed, joined by commas; - is standard input\n"
     "  PREFIX      the index is written to PREFIX.1.ebwt and five more files";
 

@@ -25,6 +25,7 @@ constexpr const char* kIntroduction =
   gpualign-compare bowtie.sam gpualign.sam
 
 Usage: gpualign-compare [options] A B
+
   A, B  SAM, gzipped SAM or BAM; - is standard input
 
 Exit status: 0 if the files agree, 1 if they differ, 2 if they cannot be compared.)";

@@ -23,6 +23,7 @@ constexpr const char* kIntroduction =
     "  gpualign-inspect -s genome\n"
     "\n"
     "Usage: gpualign-inspect [options] PREFIX\n"
+    "\n"
     "  PREFIX  the index's file names without .1.ebwt and the like";
 
 struct InspectOptions {

@@ -24,7 +24,7 @@ constexpr const char* kIntroduction =
   gpualign-simulate reads genome.fa -n 10M -o reads_1.fq -2 reads_2.fq
 
 Usage: gpualign-simulate genome -l SIZE [options]
-       gpualign-simulate reads FASTA -n SIZE [options]
+  or:  gpualign-simulate reads FASTA -n SIZE [options]
 
 A SIZE may end in k, M or G, which are powers of 1,000.)";
 
