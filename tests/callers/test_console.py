@@ -99,6 +99,13 @@ class Console(ProjectTest):
         ours = options_listed_in(self.run_ours("--help-all").files["stdout"].decode())
         self.assertGreater(len(bowties), 70)
         self.assertEqual(bowties - ours, {"-Q", "--quals", "--Q1", "--Q2"})
-        man_page = (ROOT / "docs" / "man" / "gpualign.1").read_text().replace("\\-", "-")
-        for text in (MANUAL, re.sub(r"\\f[BIR]", "", man_page)):
-            self.assertEqual((bowties | ours) - set(OPTION.findall(text)), set())
+        self.assertEqual((bowties | ours) - set(OPTION.findall(MANUAL)), set())
+
+    def test_the_man_page_has_every_option(self):
+        page = COMPAT.parents[1] / "share" / "man" / "man1" / "gpualign.1"
+        if not page.exists():
+            self.skipTest("the programs came without their man pages")
+        ours = options_listed_in(self.run_ours("--help-all").files["stdout"].decode())
+        text = re.sub(r"\\f[BIR]", "", page.read_text().replace("\\-", "-"))
+        self.assertIn(".SH SYNOPSIS", text)
+        self.assertEqual(ours - set(OPTION.findall(text)), set())

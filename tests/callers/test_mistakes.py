@@ -6,7 +6,8 @@ import os
 import subprocess
 import tarfile
 
-from scratch_project import PATIENCE_SECONDS, ScratchProject
+from scratch_project import ScratchProject
+from settings import TIMEOUT
 
 from devtools.programs import find_program, run_checked
 from devtools.sequences import Read, fasta_text, fastq_record, random_bases, reverse_complement
@@ -135,7 +136,7 @@ class Process(Project):
     def test_closed_streams_harm_no_file_and_hide_no_loss(self):
         def with_closed(descriptor, command):
             line = ["sh", "-c", f'exec "$@" {descriptor}>&-', "sh", *command]
-            return subprocess.run(line, cwd=self.root, timeout=PATIENCE_SECONDS).returncode
+            return subprocess.run(line, cwd=self.root, timeout=TIMEOUT).returncode
 
         command = [word for word in self.build_command(self.out / "genome") if word != "-q"]
         self.assertEqual(with_closed(2, command), 0)

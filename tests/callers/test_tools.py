@@ -7,15 +7,11 @@ import re
 import shlex
 import shutil
 import subprocess
-import unittest
 
+import pytest
 from project import COMPAT, READ_COUNT, TIMEOUT, ProjectTest
 
 PAIRS = "-1 ../a.fq -2 ../b.fq"
-
-
-def needs(program):
-    return unittest.skipUnless(shutil.which(program), f"{program} is not installed")
 
 
 class ToolTest(ProjectTest):
@@ -42,7 +38,7 @@ class ToolTest(ProjectTest):
         return done.stdout
 
 
-@needs("samtools")
+@pytest.mark.needs("samtools")
 class Samtools(ToolTest):
     def test_reads_sam_and_bam_as_the_same_records(self):
         for line in ("../reads.fq -a", f"{PAIRS} -k 3 -m 5 --standard-sam", "../reads.fq -3 30"):
@@ -73,7 +69,8 @@ class Samtools(ToolTest):
         self.assertEqual(gzip.decompress(files["un.gz"]), plain["un"])
 
 
-@needs("rsem-calculate-expression")
+@pytest.mark.slow
+@pytest.mark.needs("rsem-calculate-expression")
 class Rsem(ToolTest):
     def quantify(self, name, first_on_path=(), options=""):
         """Gives whether Bowtie built the index, the aligner that `@PG` names, and the table."""
@@ -101,7 +98,8 @@ class Rsem(ToolTest):
         self.assertGreater(sum(counts), READ_COUNT / 2)
 
 
-@needs("multiqc")
+@pytest.mark.slow
+@pytest.mark.needs("multiqc")
 class MultiQc(ToolTest):
     def test_reads_our_log_as_it_reads_bowties(self):
         line = "../reads.fq -t -m 1 -3 16"  # the trimming brings a warning
@@ -117,7 +115,8 @@ class MultiQc(ToolTest):
         self.assertGreater(found["ours"]["multimapped"], 0)
 
 
-@needs("PicardCommandLine")
+@pytest.mark.slow
+@pytest.mark.needs("PicardCommandLine")
 class Picard(ToolTest):
     def test_finds_no_error_under_standard_sam(self):
         mixed = (self.folder / "mixed.tsv").read_text()

@@ -11,7 +11,8 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from scratch_project import PATIENCE_SECONDS, wait_until
+from scratch_project import wait_until
+from settings import TIMEOUT
 
 SEARCH_PATH = os.environ["PATH"] + ":/usr/sbin"
 PROGRAMS = ("munged", "slurmctld", "slurmd", "sbatch", "scancel", "scontrol", "sinfo", "squeue")
@@ -87,7 +88,7 @@ class Slurm:
 
     def ask(self, *command):
         return subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+            command, env=self.environment, capture_output=True, text=True, timeout=TIMEOUT
         ).stdout
 
     def wait_for_empty_queue(self):

@@ -1,12 +1,11 @@
 """scripts/cluster on a real Slurm."""
 
 import os
-import shutil
-import sys
-import unittest
 from pathlib import Path
 
-from scratch_project import DEVICE, ScratchProject
+import pytest
+from scratch_project import ScratchProject
+from settings import DEVICE
 from slurm import obstacle, running_slurm
 
 from devtools.programs import ROOT, find_program, words
@@ -22,8 +21,21 @@ exec '{program}' "$@"
 """
 
 
+@pytest.fixture(scope="module")
+def slurm():
+    if reason := obstacle():
+        pytest.skip(reason)
+    with running_slurm() as running:
+        yield running
+
+
+@pytest.mark.slow
 class ClusterTest(ScratchProject):
     """Five samples in groups of two."""
+
+    @pytest.fixture(autouse=True)
+    def use_slurm(self, slurm):
+        self.slurm = slurm
 
     def setUp(self):
         super().setUp()
@@ -36,8 +48,8 @@ class ClusterTest(ScratchProject):
             (wrappers / name).write_text(script)
             (wrappers / name).chmod(0o755)
         programs = Path(find_program("gpualign-samples")).parent
-        path = os.pathsep.join(words(wrappers, programs, SLURM.environment["PATH"]))
-        self.environment = SLURM.environment | {"PATH": path, "HOME": str(self.root)}
+        path = os.pathsep.join(words(wrappers, programs, self.slurm.environment["PATH"]))
+        self.environment = self.slurm.environment | {"PATH": path, "HOME": str(self.root)}
 
     def take_calls(self):
         """The programs that ran since the last look. Each must have had a job with a GPU."""
@@ -84,24 +96,25 @@ class JobArrayTest(ClusterTest):
         self.build_index()
         (self.root / "gpualign.fails-with").write_text("5")
         self.submit()
-        SLURM.wait_for_empty_queue()
+        self.slurm.wait_for_empty_queue()
         self.assertEqual(self.take_calls(), ["gpualign"] * 4)
         self.assert_as_single_runs(self.arguments, "-S", "--best")
 
     def test_aligns_nothing_if_the_index_fails(self):
         self.reference.write_text("not FASTA\n")
         self.submit("--reference", self.reference)
-        SLURM.wait_for_empty_queue()
+        self.slurm.wait_for_empty_queue()
         self.assertEqual(self.take_calls(), ["gpualign-build"])
 
     def test_submits_nothing_for_a_bad_sheet(self):
         (self.root / "s4.fq.gz").unlink()
         done = self.submit("--reference", self.reference, status=1)
         self.assertIn(b"line 6: cannot read 's4.fq.gz'", done.stderr)
-        SLURM.wait_for_empty_queue()
+        self.slurm.wait_for_empty_queue()
         self.assertEqual(self.take_calls(), [])
 
 
+@pytest.mark.needs("snakemake")
 class SnakemakeTest(ClusterTest):
     def snakemake(self, status=0):
         sbatch = "sbatch --parsable -c {threads} --mem {resources.mem_mb} -t {resources.runtime}"
@@ -112,7 +125,7 @@ class SnakemakeTest(ClusterTest):
         command += [f"options=-S --best --device {DEVICE}"]
         # With CI set, Snakemake looks at its jobs every second and not every ten.
         self.run_command(command, status, env=self.environment | {"CI": "true"})
-        SLURM.wait_for_empty_queue()
+        self.slurm.wait_for_empty_queue()
 
     def test_builds_once_and_redoes_only_what_is_missing(self):
         whole = self.cut_short("s1.fq.gz")
@@ -131,11 +144,3 @@ class SnakemakeTest(ClusterTest):
         finished = self.times()
         self.snakemake()
         self.assertEqual(self.times(), finished)
-
-
-if __name__ == "__main__":
-    if reason := obstacle() or (None if shutil.which("snakemake") else "not installed: snakemake"):
-        print(f"skipped: {reason}")
-        sys.exit(77)
-    with running_slurm() as SLURM:
-        unittest.main(verbosity=2)

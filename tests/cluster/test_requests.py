@@ -1,10 +1,9 @@
 """What scripts/cluster asks of a scheduler, with stand-ins for it."""
 
 import os
-import shutil
-import unittest
 from pathlib import Path
 
+import pytest
 from scratch_project import ScratchProject
 
 from devtools.programs import ROOT, find_program, words
@@ -79,7 +78,8 @@ class SlurmRequests(RequestTest):
         self.assertEqual(len(self.requests()), 2)
 
 
-@unittest.skipUnless(shutil.which("snakemake"), "not installed: snakemake")
+@pytest.mark.slow
+@pytest.mark.needs("snakemake")
 class SnakemakeRequests(RequestTest):
     def snakemake(self, *options):
         command = words("snakemake", "-s", SCRIPTS / "Snakefile", *options, "--config")
@@ -99,14 +99,10 @@ class SnakemakeRequests(RequestTest):
         self.out = self.root / "out{x}"
         self.snakemake("--cores", 1)
         os.utime(self.write_reads("s0.fq.gz", 30), (1, 1))
-        (self.out / "s1.sam").write_text("cut")
+        os.truncate(self.out / "s1.sam", 100)
         self.snakemake("--cores", 1)
         self.assert_as_single_runs(self.arguments, "-S")
         self.assertNotIn("build_index", self.snakemake("--dry-run"))
         self.make_reference_large(b">", 3_200_000_000)
         os.utime(self.reference, (1, 1))
         self.assertIn("mem_mb=32565", self.snakemake("--dry-run"))
-
-
-if __name__ == "__main__":
-    unittest.main(verbosity=2)

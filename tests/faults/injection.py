@@ -4,11 +4,14 @@ import errno
 import os
 import shutil
 import time
-import unittest
+from pathlib import Path
 
-from scratch_project import DEVICE, ScratchProject, files_in
+import pytest
+from scratch_project import ScratchProject, files_in
+from settings import DEVICE, WORK
 
-INJECTOR = os.environ.get("GPUALIGN_INJECTOR", "")
+from devtools.programs import made_once, run_checked
+
 EARLIER = b"an earlier result\n"
 
 # Starting a GPU takes a third of a second, so there only so many calls of a sweep are tried.
@@ -16,13 +19,25 @@ MOST_RUNS = int(os.environ.get("GPUALIGN_FAULT_RUNS", 10**9 if DEVICE == "cpu" e
 # The table of options takes most of a run's allocations, before any file is open.
 MOST_OPTION_TABLE_RUNS = int(os.environ.get("GPUALIGN_FAULT_RUNS", min(MOST_RUNS, 50)))
 
-needs_injector = unittest.skipUnless(INJECTOR, "injector.cpp is not built")
+
+def injector():
+    """The library that $GPUALIGN_INJECTOR names, or else one that is compiled here."""
+    if given := os.environ.get("GPUALIGN_INJECTOR"):
+        return os.path.abspath(given)
+    if not shutil.which("c++"):
+        pytest.skip("there is no c++, and $GPUALIGN_INJECTOR is not set")
+
+    def compile_into(folder):
+        options = ["-std=c++17", "-O1", "-shared", "-fPIC", "-o", folder / "injector.so"]
+        run_checked(["c++", *options, Path(__file__).with_name("injector.cpp"), "-ldl"])
+
+    return str(made_once(WORK / "injector", compile_into) / "injector.so")
 
 
 def with_faults(**settings):
     settings = {"errno": errno.ENOSPC, "spare_driver": int(DEVICE == "gpu")} | settings
     variables = {f"FAULT_{name.upper()}": str(value) for name, value in settings.items()}
-    return os.environ | variables | {"LD_PRELOAD": os.path.abspath(INJECTOR)}
+    return os.environ | variables | {"LD_PRELOAD": injector()}
 
 
 def spread(calls, most):

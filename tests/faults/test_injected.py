@@ -3,10 +3,13 @@
 import errno
 import signal
 
-from injection import FaultTest, SampleJobTest, needs_injector
+import pytest
+from injection import FaultTest, SampleJobTest
 from scratch_project import files_in
 
 from devtools.programs import find_program
+
+pytestmark = pytest.mark.slow
 
 OUTPUT_FAILURE = 3
 OUT_OF_MEMORY = 4
@@ -31,7 +34,6 @@ class Commands(FaultTest):
         return self.build_command("out/genome")
 
 
-@needs_injector
 class InjectedWrites(Commands):
     def sweep_writes(self, command):
         for settings in (
@@ -56,7 +58,6 @@ class InjectedWrites(Commands):
         self.sweep_writes(self.builder())
 
 
-@needs_injector
 class InjectedAllocations(Commands):
     def test_single_reads(self):
         self.assert_right_or_refused(self.single_reads(), OUT_OF_MEMORY, kind="allocation")
@@ -71,7 +72,6 @@ class InjectedAllocations(Commands):
         self.assert_right_or_refused(self.builder(), OUT_OF_MEMORY, kind="allocation")
 
 
-@needs_injector
 class KilledBuilder(Commands):
     def test_a_mixture_of_two_indexes_never_opens(self):
         def whole_files():
@@ -95,7 +95,6 @@ class KilledBuilder(Commands):
         self.assertGreater(mixtures, 0)
 
 
-@needs_injector
 class InjectedKills(SampleJobTest):
     def test_at_every_write_of_a_run_with_other_options(self):
         """The finished samples' records must not vouch for what the killed run left."""

@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 from injection import EARLIER, FaultTest, SampleJobTest
-from scratch_project import PATIENCE_SECONDS, files_in, wait_until
+from scratch_project import files_in, wait_until
+from settings import TIMEOUT
 
 OUTPUTS = {"--al": "al.fq", "--un": "un.fq", "--max": "max.fq", "--stats": "stats.json"}
 
@@ -104,7 +105,7 @@ class Interruptions(FaultTest):
             wait_until(lambda: any(str(self.out) in f for f in open_files(process)), "the output")
             process.send_signal(number)
             # The input stays open: the run must end without waiting for it.
-            self.assertEqual(process.wait(PATIENCE_SECONDS), -number)
+            self.assertEqual(process.wait(TIMEOUT), -number)
 
     def test_signals_that_can_be_caught(self):
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

@@ -11,8 +11,5 @@ foreach(generator DEB TGZ)
 endforeach()
 # Each writes the build folder's install manifest.
 set_tests_properties(install.prefix install.DEB install.TGZ PROPERTIES
-  LABELS tools RESOURCE_LOCK install SKIP_RETURN_CODE 77)
-
-add_test(NAME install.toolchain
-         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_toolchain.py)
-set_tests_properties(install.toolchain PROPERTIES LABELS tools ENVIRONMENT CMAKE=${CMAKE_COMMAND})
+  RESOURCE_LOCK install SKIP_RETURN_CODE 77)
+set_tests_properties(install.DEB install.TGZ PROPERTIES LABELS slow)

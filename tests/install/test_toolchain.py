@@ -6,6 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import pytest
+
 PROJECT = f"""\
 cmake_minimum_required(VERSION 3.22)
 project(probe NONE)
@@ -29,6 +31,7 @@ endmacro()
 """
 
 
+@pytest.mark.needs("cmake")
 class Toolchain(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="gpualign-test-")
@@ -41,7 +44,7 @@ class Toolchain(unittest.TestCase):
         nvcc = self.root / f"nvcc-{version}"
         nvcc.write_text(f"#!/bin/sh\necho 'Cuda compilation tools, release {version}, V0'\n")
         nvcc.chmod(0o755)
-        command = [os.environ.get("CMAKE", "cmake"), "-S", self.root, "-B", self.root / "build"]
+        command = ["cmake", "-S", self.root, "-B", self.root / "build"]
         environment = os.environ | {"FOUND": str(nvcc) if version else "NOTFOUND"}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
         return done.stderr
@@ -53,7 +56,3 @@ class Toolchain(unittest.TestCase):
 
     def test_compiles_for_blackwell_when_nvcc_can(self):
         self.assertIn("90;100-real;120-real.", self.configure("12.8"))
-
-
-if __name__ == "__main__":
-    unittest.main(verbosity=2)

@@ -1,23 +1,20 @@
-"""What the side-by-side tests share. `run` sets the environment that this reads."""
+"""What the side-by-side tests share."""
 
-import os
 import re
-import shlex
 import tempfile
 import unittest
 from pathlib import Path
+
+import pytest
+from settings import DEVICE_OPTIONS, TIMEOUT, WORK
 
 from devtools.outcome import first_difference, run_aligner
 from devtools.programs import bowtie_command, find_program, made_once, run_checked, words
 from devtools.sequences import Read, fasta_text, fastq_record
 
-WORK = Path(os.environ["GPUALIGN_TEST_WORK"])
-TIMEOUT = float(os.environ["GPUALIGN_TEST_TIMEOUT"])
-
 
 def gpualign_command():
-    extra = shlex.split(os.environ["GPUALIGN_TEST_ARGUMENTS"])
-    return words(find_program("gpualign"), "--device", os.environ["GPUALIGN_TEST_DEVICE"], *extra)
+    return words(find_program("gpualign"), *DEVICE_OPTIONS)
 
 
 def shared_index(name, reference, *options):
@@ -60,6 +57,7 @@ def aligned_count(outcome):
     return int(re.search(rb"at least one alignment: (\d+)", outcome.files["summary"])[1])
 
 
+@pytest.mark.any_device
 class SideBySideTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(dir=WORK)

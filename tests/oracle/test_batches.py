@@ -1,7 +1,8 @@
 """Neither the number of reads nor the way that the work is cut up shows in the output."""
 
-from devtools.programs import ROOT
 from side_by_side import SideBySideTest, for_each, shared_index
+
+from devtools.programs import ROOT
 
 FASTA = ROOT / "data" / "genome.fa.gz"
 DEFAULT_BATCH = 32768

@@ -2,8 +2,9 @@
 
 from random import Random
 
-from devtools.sequences import Read, mutate, random_bases, reverse_complement
 from side_by_side import SideBySideTest, for_each, shared_index
+
+from devtools.sequences import Read, mutate, random_bases, reverse_complement
 
 MODES = [
     *(f"-v {count}" for count in range(4)),

@@ -4,8 +4,9 @@ import shutil
 import struct
 from random import Random
 
-from devtools.sequences import random_bases, reverse_complement
 from side_by_side import SideBySideTest, aligned_count, for_each, plain_reads, shared_index
+
+from devtools.sequences import random_bases, reverse_complement
 
 PARTS = ["1", "2", "3", "4", "rev.1", "rev.2"]
 TEXT = random_bases(Random(1), 5000)

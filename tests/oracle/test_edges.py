@@ -2,8 +2,9 @@
 
 from random import Random
 
-from devtools.sequences import random_bases, reverse_complement, substitute
 from side_by_side import SideBySideTest, for_each, plain_reads, shared_index
+
+from devtools.sequences import random_bases, reverse_complement, substitute
 
 
 def text():

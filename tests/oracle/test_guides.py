@@ -3,8 +3,9 @@
 import functools
 from random import Random
 
-from devtools.sequences import mutate, random_bases, reverse_complement
 from side_by_side import SideBySideTest, for_each, plain_reads, shared_index
+
+from devtools.sequences import mutate, random_bases, reverse_complement
 
 GUIDES = 200_000
 LENGTH = 20

@@ -2,8 +2,9 @@
 
 from random import Random
 
-from devtools.sequences import Read, mutate, random_bases, reverse_complement
 from side_by_side import SideBySideTest, aligned_count, for_each, shared_index
+
+from devtools.sequences import Read, mutate, random_bases, reverse_complement
 
 LENGTHS = [*range(12), 27, 28, 29, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 511, 512]
 LENGTHS += [513, 700, 1022, 1023, 1024]

@@ -4,8 +4,11 @@ import os
 import subprocess
 import threading
 
+import pytest
+from settings import TIMEOUT
+from side_by_side import SideBySideTest, for_each, gpualign_command, shared_index
+
 from devtools.sequences import Read
-from side_by_side import TIMEOUT, SideBySideTest, for_each, gpualign_command, shared_index
 
 HITS = 1_000_000
 MEMORY_LIMIT = 6_000_000_000
@@ -18,6 +21,7 @@ def genome():
     return [("polyA", "C" + "A" * (HITS + len(READ.bases) - 1) + "C")]
 
 
+@pytest.mark.slow
 class ManyHitsTest(SideBySideTest):
     @for_each([("-v 0", 24), ("--best -n 0", 2)])
     def test_piped(self, case):

@@ -1,12 +1,12 @@
 """Where a sequence's ends cut the window in which a mate is sought."""
 
-import shutil
-import unittest
 from random import Random
+
+import pytest
+from side_by_side import SideBySideTest, aligned_count, for_each, shared_index
 
 from devtools.programs import build_with_bowtie
 from devtools.sequences import fasta_text, random_bases, reverse_complement
-from side_by_side import SideBySideTest, aligned_count, for_each, shared_index
 
 # One mate is unique and the other fits anywhere in the run, so it lands in the window's middle.
 UNIQUE = random_bases(Random(1), 30, "AT")
@@ -45,7 +45,8 @@ class MateWindowTest(SideBySideTest):
         expected = self.assert_as_bowtie("-x", last, *PAIR)
         self.assert_same(expected, self.gpualign("-x", first, *PAIR))
 
-    @unittest.skipUnless(shutil.which("bowtie2-build-s"), "bowtie2-build is not installed")
+    @pytest.mark.slow  # Bowtie's builders take long over the run of Gs
+    @pytest.mark.needs("bowtie2-build-s")
     def test_a_following_sequence_of_gaps_costs_no_pair(self):
         # In a Bowtie 2 index, Bowtie then finds no mate in the last of 16 or more fragments.
         fragments = "ACAC" * 20 + "N"

@@ -2,10 +2,12 @@
 
 import shutil
 
+from settings import TIMEOUT, WORK
+from side_by_side import SideBySideTest, for_each, gpualign_command
+
 from devtools.difftest.case import CASES_PER_GENOME, make_case
 from devtools.difftest.runner import Runner
 from devtools.programs import INDEX_BUILDERS
-from side_by_side import TIMEOUT, WORK, SideBySideTest, for_each, gpualign_command
 
 # Ten genomes give each kind of index twice.
 SEEDS = [genome * CASES_PER_GENOME + i for genome in range(10) for i in range(6)]

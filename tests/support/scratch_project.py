@@ -1,14 +1,15 @@
 """A small sequencing project in a scratch folder, for tests of whole programs."""
 
 import gzip
-import os
-import shlex
 import subprocess
 import tempfile
 import time
 import unittest
 from pathlib import Path
 from random import Random
+
+import pytest
+from settings import DEVICE, DEVICE_OPTIONS, TIMEOUT
 
 from devtools.programs import find_program, run_checked, words
 from devtools.sequences import (
@@ -20,14 +21,9 @@ from devtools.sequences import (
     reverse_complement,
 )
 
-DEVICE = os.environ.get("GPUALIGN_TEST_DEVICE", "cpu")
-DEVICE_OPTIONS = ["--device", DEVICE, *shlex.split(os.environ.get("GPUALIGN_TEST_ARGUMENTS", ""))]
-# Only ever spent on a test that fails.
-PATIENCE_SECONDS = float(os.environ.get("GPUALIGN_TEST_TIMEOUT", 120))
-
 
 def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         if time.monotonic() > deadline:
             raise AssertionError(f"waited in vain for {what}")
@@ -43,6 +39,7 @@ def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
+@pytest.mark.any_device
 class ScratchProject(unittest.TestCase):
     """Each test gets a genome with a repeat, so that `-m 1` suppresses some reads."""
 
@@ -103,7 +100,7 @@ class ScratchProject(unittest.TestCase):
         """With `status` None, any exit status will do."""
         keywords.setdefault("stdout", subprocess.PIPE)
         done = subprocess.run(
-            command, cwd=self.root, stderr=subprocess.PIPE, timeout=PATIENCE_SECONDS, **keywords
+            command, cwd=self.root, stderr=subprocess.PIPE, timeout=TIMEOUT, **keywords
         )
         if status is not None:
             self.assertEqual(done.returncode, status, done.stderr.decode(errors="replace"))

@@ -1,5 +1,5 @@
 // The sorters against each other, and the builder's choice between them.
-// with_bowtie.py compares the files with bowtie-build's.
+// test_with_bowtie.py compares the files with bowtie-build's.
 #include <gmock/gmock.h>
 
 #include <algorithm>

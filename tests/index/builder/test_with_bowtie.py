@@ -1,8 +1,4 @@
-"""gpualign-build and gpualign-inspect beside Bowtie's programs.
-
-Usage: with_bowtie.py cpu|gpu [unittest arguments]. $GPUALIGN_BIN holds the programs, if PATH does
-not. The exit status is 77 if every test was skipped.
-"""
+"""gpualign-build and gpualign-inspect beside Bowtie's programs."""
 
 import gzip
 import json
@@ -12,17 +8,17 @@ import random
 import resource
 import shutil
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-DEVICE = sys.argv[1]
-BUILD, INSPECT = (
-    os.path.join(os.environ.get("GPUALIGN_BIN", ""), name)
-    for name in ("gpualign-build", "gpualign-inspect")
-)
-GPU_FAULT = 5
+import pytest
+from settings import DEVICE
+
+from devtools.programs import ROOT, find_program
+
+BUILD, INSPECT = map(find_program, ("gpualign-build", "gpualign-inspect"))
+pytestmark = pytest.mark.needs("bowtie-build")
 
 
 def bases(rng, count):
@@ -81,6 +77,7 @@ class Case(unittest.TestCase):
         self.assertEqual([part for part in expected if actual[part] != expected[part]], [])
 
 
+@pytest.mark.any_device
 class SameFiles(Case):
     def test_random_references(self):
         for seed in range(24):
@@ -141,7 +138,11 @@ class SameFiles(Case):
         self.assertGreater(stats["peak_host_memory_bytes"], 0)
 
 
+@pytest.mark.any_device
 class RealData(Case):
+    def test_hairpins(self):
+        self.same_index(ROOT / "tests/data/ref-mirbase/hsa_hairpin_dna.fa.gz", "-o 3 -t 8")
+
     def test_yeast(self):
         found = sorted(
             Path(os.environ.get("GPUALIGN_REAL_DATA", "/dev/null")).glob("ref-yeast/*.gz")
@@ -222,9 +223,8 @@ class Inspect(Case):
         self.build("-r", "-c", "NACGTTNGA", "x")
         self.assertEqual(self.call(INSPECT, "x").stdout, b">0\nNACGTTNGA\n")
 
+    @pytest.mark.needs("bowtie2-build")
     def test_bowtie2_indexes(self):
-        if not shutil.which("bowtie2-build"):
-            self.skipTest("bowtie2-build is not installed")
         text = ">a\nACGTNNAC\n>gaps\nNNN\n>b\nNGG\n"
         for prefix, size in (("small", []), ("large", ["--large-index"])):
             self.call("bowtie2-build", "-q", "-t", 2, *size, self.write("in.fa", text), prefix)
@@ -237,23 +237,3 @@ class Inspect(Case):
         samples[404] ^= 1
         self.write("x.2.ebwt", samples)
         self.assertIn(b"x.2.ebwt", self.call(INSPECT, "-e", "x", status=1).stderr)
-
-
-def why_not():
-    if not shutil.which("bowtie-build"):
-        return "bowtie-build is not installed"
-    with tempfile.TemporaryDirectory() as folder:
-        command = [BUILD, "--device", DEVICE, "-t", "1", "-c", "A", folder + "/x"]
-        probe = subprocess.run(command, capture_output=True, text=True)
-    no_gpu = probe.returncode == GPU_FAULT and "kernel" not in probe.stderr
-    return probe.stderr if no_gpu and os.environ.get("GPUALIGN_REQUIRE_GPU") != "1" else None
-
-
-if __name__ == "__main__":
-    if cause := why_not():
-        print("skipped:", cause)
-        sys.exit(77)
-    result = unittest.main(argv=[sys.argv[0], "-v", *sys.argv[2:]], exit=False).result
-    if not result.wasSuccessful():
-        sys.exit(1)
-    sys.exit(77 if len(result.skipped) == result.testsRun else 0)
