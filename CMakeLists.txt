@@ -5,7 +5,7 @@ project(gpualign VERSION 1.0.0 LANGUAGES C CXX
 option(GPUALIGN_CUDA "Build the GPU back end if nvcc is found" ON)
 option(GPUALIGN_TESTS "Build the tests" ON)
 option(GPUALIGN_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
-option(GPUALIGN_UNITY "Compile each part as one file, which takes a third of the time" ON)
+option(GPUALIGN_UNITY "Compile each part and test program as one file, which is faster" ON)
 option(GPUALIGN_WERROR "Treat compiler warnings as errors" OFF)
 set(GPUALIGN_SANITIZE "" CACHE STRING "Sanitizers for host code: address,undefined or thread")
 

@@ -29,6 +29,7 @@ function(gpualign_test name)
   # Optimising test bodies costs more time than it saves.
   target_compile_options(${name}_test PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
   set_target_properties(${name}_test PROPERTIES
+    UNITY_BUILD ${GPUALIGN_UNITY} UNITY_BUILD_BATCH_SIZE 0
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   if(arg_LABEL)
     set(labelled PROPERTIES LABELS ${arg_LABEL})

@@ -1,17 +1,26 @@
 # shellcheck shell=bash
-# Installing and building, for scripts/demo, scripts/test, scripts/lint and .ci/run to source.
+# Installing and building, for scripts/demo, scripts/test, scripts/lint and scripts/fuzz to source.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 product_packages=(
-  g++ cmake ninja-build libhts-dev libisal-dev libdeflate-dev zlib1g-dev libbz2-dev liblzma-dev
-  libzstd-dev libdivsufsort-dev libcsv-dev libfmt-dev nlohmann-json3-dev
+  g++ cmake ninja-build ccache libhts-dev libisal-dev libdeflate-dev zlib1g-dev libbz2-dev
+  liblzma-dev libzstd-dev libdivsufsort-dev libcsv-dev libfmt-dev nlohmann-json3-dev help2man
 )
-test_library_packages=(libgtest-dev libgmock-dev python3)
+test_library_packages=(libgtest-dev libgmock-dev)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Prints those of the named Debian packages that are not installed.
+missing_packages() {
+  local package state
+  for package in "$@"; do
+    state=$(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null || true)
+    grep -qx installed <<<"$state" || echo "$package"
+  done
 }
 
 # Installs those of the named Debian packages that are missing, and starts none of their services.
@@ -20,11 +29,7 @@ install_packages() (
     echo "This is not Debian or Ubuntu. Going on as if these packages were installed: $*" >&2
     return
   fi
-  missing=()
-  for package in "$@"; do
-    state=$(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null || true)
-    grep -qx installed <<<"$state" || missing+=("$package")
-  done
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
 
   echo "Installing ${missing[*]}"
@@ -39,31 +44,28 @@ install_packages() (
     apt-get install -qq -y --no-install-recommends "${missing[@]}"
 )
 
+# usage: install_python_tools FOLDER REQUIREMENTS
+install_python_tools() {
+  cmp -s "$2" "$1/requirements.txt" && return
+  install_packages python3-venv
+  echo "Installing $(xargs <"$2") from PyPI into $1"
+  python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$2"
+  cp "$2" "$1/requirements.txt"
+}
+
 # usage: configure FOLDER [CMake options]
 configure() {
-  local folder=$1 first_time=()
-  shift
   # NVIDIA's packages leave nvcc off the search path.
   command -v nvcc >/dev/null || PATH=$PATH:/usr/local/cuda/bin
-  if [[ ! -e $folder/CMakeCache.txt ]]; then
-    first_time=(-G Ninja)
-    if command -v ccache >/dev/null; then
-      first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache)
-    fi
-  fi
-  cmake -S . -B "$folder" --log-level=NOTICE "${first_time[@]}" "$@"
+  CMAKE_GENERATOR=Ninja CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache \
+    cmake -S . -B "$1" --log-level=NOTICE "${@:2}"
 }
 
 # usage: build FOLDER [CMake options]
 build() {
-  configure "$@"
-  cmake --build "$1" --parallel "$(nproc)"
-}
-
-# usage: run_tests FOLDER [CTest options]
-run_tests() {
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error \
-    --timeout 900 "${@:2}"
+  configure "$@" &&
+    cmake --build "$1" --parallel "$(nproc)"
 }
 
 install_build_packages() {

@@ -1,8 +1,13 @@
 #pragma once
 
+// Under a sanitizer the second, flattened copy takes longer to compile than it saves.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define GPUALIGN_DISPATCH_POPCOUNT
+#endif
+
 namespace gpualign {
 
-#if defined(__x86_64__)
+#ifdef GPUALIGN_DISPATCH_POPCOUNT
 template <typename Body>
 __attribute__((target("popcnt"), flatten)) auto run_with_popcnt(const Body& body) {
   return body();
@@ -12,7 +17,7 @@ __attribute__((target("popcnt"), flatten)) auto run_with_popcnt(const Body& body
 // Runs `body` compiled for the processor's population count instruction, if it has one.
 template <typename Body>
 auto with_fast_popcount(const Body& body) {
-#if defined(__x86_64__)
+#ifdef GPUALIGN_DISPATCH_POPCOUNT
   if (__builtin_cpu_supports("popcnt")) return run_with_popcnt(body);
 #endif
   return body();
