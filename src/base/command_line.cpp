@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/standard_streams.hpp"
@@ -104,6 +105,7 @@ std::vector<std::string> CommandLine::apply_options() {
   argv.reserve(words.size());
   for (std::string& word : words) argv.push_back(word.data());
   uses_.assign(words.size(), nullptr);
+  std::vector<std::tuple<const Option*, const std::string*, std::string, const std::string*>> found;
   optind = 0;
   for (int at = 1;; at = optind) {
     const int code = getopt_long(static_cast<int>(argv.size()), argv.data(), letters.c_str(),
@@ -130,15 +132,19 @@ std::vector<std::string> CommandLine::apply_options() {
       if (!option->apply)
         throw InputError(*name + " is not supported: " + option->help + dash_advice(word));
       uses_[at] = option;
-      try {
-        option->apply(option->value_name.empty() ? "" : optarg);
-      } catch (const InputError& error) {
-        throw InputError(*name + ": " + error.what() + dash_advice(word));
-      }
+      found.emplace_back(option, name, option->value_name.empty() ? "" : optarg, &word);
     }
   }
   plain_words.insert(plain_words.end(), words.begin() + std::min<std::size_t>(optind, words.size()),
                      words.end());
+  // Only now, since an option's value may be parsed with getopt too.
+  for (const auto& [option, name, value, word] : found) {
+    try {
+      option->apply(value);
+    } catch (const InputError& error) {
+      throw InputError(*name + ": " + error.what() + dash_advice(*word));
+    }
+  }
   return plain_words;
 }
 

@@ -14,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kSniffedBytes = 1 << 16;
+constexpr std::size_t kLeastBases = 8;  // fewer may spell a word
 
 // u.fq gives u_1.fq, and u.fq.gz gives u.fq_1.gz.
 std::string mate_path(std::string path, const char* suffix) {
@@ -40,7 +41,7 @@ bool is_line_of_reads(std::string_view line, std::size_t own_columns) {
   const std::string_view first = take_until(line, '\t');
   const std::string_view second = take_until(line, '\t');
   if (columns == own_columns) return false;
-  if (columns <= 2) return is_bases(first);
+  if (columns <= 2) return first.size() >= kLeastBases && is_bases(first);
   return (columns == 3 || columns == 5) && is_bases(second) &&
          take_until(line, '\t').size() == second.size();
 }
