@@ -53,20 +53,21 @@ def run_aligner(
         except subprocess.TimeoutExpired as error:
             return Outcome(None, {}, (error.stderr or b"").decode(errors="replace"))
     files = {
-        path.name: _PROGRAM_LINE.sub(b"@PG\n", path.read_bytes(), count=1)
-        for path in folder.iterdir()
+        str(path.relative_to(folder)): _PROGRAM_LINE.sub(b"@PG\n", path.read_bytes(), count=1)
+        for path in folder.rglob("*")
+        if not path.is_dir()
     }
     files["summary"] = summary_lines(done.stderr)
     return Outcome(done.returncode, files, done.stderr.decode(errors="replace"))
 
 
-def first_difference(bowtie: Outcome, gpualign: Outcome) -> str | None:
-    """Describes the first way in which gpualign's run departs from Bowtie's, if it does."""
+def first_difference(oracle: Outcome, gpualign: Outcome, label: str = "bowtie") -> str | None:
+    """Describes the first way in which gpualign's run departs from the oracle's, if it does."""
     if failure := gpualign.failure():
         return f"gpualign failed: {failure}"
-    if bowtie.files.keys() != gpualign.files.keys():
-        return f"bowtie wrote {sorted(bowtie.files)}, gpualign {sorted(gpualign.files)}"
-    for name, expected in bowtie.files.items():
+    if oracle.files.keys() != gpualign.files.keys():
+        return f"{label} wrote {sorted(oracle.files)}, gpualign {sorted(gpualign.files)}"
+    for name, expected in oracle.files.items():
         if expected == gpualign.files[name]:
             continue
         pairs = itertools.zip_longest(
@@ -74,5 +75,5 @@ def first_difference(bowtie: Outcome, gpualign: Outcome) -> str | None:
         )
         for number, (theirs, ours) in enumerate(pairs, start=1):
             if theirs != ours:
-                return f"{name}, line {number}\n  bowtie:   {theirs!r}\n  gpualign: {ours!r}"
+                return f"{name}, line {number}\n  {label + ':':9} {theirs!r}\n  gpualign: {ours!r}"
     return None

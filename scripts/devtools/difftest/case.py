@@ -7,6 +7,7 @@ from devtools.difftest.genome import Genome, make_genome
 from devtools.difftest.layout import Layout, as_understood, choose_layout
 from devtools.difftest.reads import ReadMaker, Record
 from devtools.difftest.search import Option, OptionSet, choose_search, mode_of
+from devtools.difftest.stages import Stages
 
 # Building an index costs as much as several cases.
 CASES_PER_GENOME = 20
@@ -21,6 +22,7 @@ class Case:
     options: tuple[Option, ...]  # for both aligners
     tuning: tuple[Option, ...]  # for gpualign alone: must not change its output
     to_file: bool
+    stages: Stages = Stages()  # for --one-pass
 
 
 def genome_number(seed: int) -> int:
@@ -52,7 +54,7 @@ def _add_side_files(chosen: OptionSet) -> None:
         chosen.maybe(0.2, f"--{name}", f"{name}.fq", f"{name}.reads.txt", name)
 
 
-def _choose_tuning(random: Random) -> list[Option]:
+def choose_tuning(random: Random) -> list[Option]:
     tuning = OptionSet(random)
     tuning.maybe(1, "-p", 1, 2, 2, 3, 5)
     tuning.maybe(0.6, "--batch-reads", 1, 3, 16, 38, 39, 100)
@@ -68,7 +70,7 @@ def make_case(seed: int, plain: bool = False) -> Case:
     if paired:
         genome = genome.for_pairs()
     random = Random(f"formats {seed}")
-    tuning = _choose_tuning(random)
+    tuning = choose_tuning(random)
     layout = Layout() if plain else choose_layout(random, paired, search.has("-3"))
     paired_share = 0 if not paired else 0.7 if layout.format == "--12" else 1
     records = ReadMaker(Random(f"reads {seed}"), genome, search).records(paired_share)

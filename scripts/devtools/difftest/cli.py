@@ -12,16 +12,19 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
 from devtools.difftest.case import Case, genome_number, make_case
 from devtools.difftest.genome import index_kind_of
+from devtools.difftest.one_pass.case import make_one_pass_case
+from devtools.difftest.one_pass.runner import TOOLS, OnePassRunner
 from devtools.difftest.runner import OracleError, Runner
-from devtools.difftest.search import MODES, Option, choose_search, mode_of
+from devtools.difftest.search import MODES, choose_search, mode_of
 from devtools.difftest.shrink import shrink
+from devtools.difftest.stages import option_text
 from devtools.programs import INDEX_BUILDERS, ROOT, ToolError, find_program, usable_cores
 
 SAME, DIFFERENT, NOT_COMPARED, NOT_RUN = "identical", "different", "not compared", "not run"
@@ -30,15 +33,16 @@ _MAX_FILE_BYTES = 2 << 30  # against a run that writes without end
 _PROGRESS_SECONDS = 5
 
 
-def _option_text(options: Iterable[Option]) -> str:
-    return shlex.join(itertools.chain(*options))
-
-
 def _describe(case: Case) -> str:
+    if stages := case.stages.arguments():
+        return (
+            f"{len(case.records)} record(s) of {len(case.records[0])} read(s) as "
+            f"{case.layout.format}: {option_text(case.options)} {shlex.join(stages)}"
+        )
     genome = case.genome
     return (
         f"{mode_of(case.seed)}, .{genome.index_kind} -t {genome.ftab_length}, "
-        f"{len(case.records)} record(s) as {case.layout.format}: {_option_text(case.options)}"
+        f"{len(case.records)} record(s) as {case.layout.format}: {option_text(case.options)}"
     )
 
 
@@ -52,7 +56,8 @@ class _Campaign:
         """Gives the verdict and a text about it."""
         if self.differences.value >= self.settings.stop_after:
             return NOT_RUN, ""
-        case = make_case(seed, self.settings.plain)
+        one_pass = self.settings.one_pass
+        case = make_one_pass_case(seed) if one_pass else make_case(seed, self.settings.plain)
         heading = f"seed {seed} ({_describe(case)})"
         try:
             difference = self.runner.difference(case)
@@ -62,7 +67,7 @@ class _Campaign:
                 self.differences.value += 1
             return DIFFERENT, f"DIFFERENT: {heading}\n{self._investigate(case, difference)}"
         except OracleError as error:
-            return NOT_COMPARED, f"NOT COMPARED: {heading}\n  Bowtie failed: {error}"
+            return NOT_COMPARED, f"NOT COMPARED: {heading}\n  {error}"
         finally:
             shutil.rmtree(self.runner.folder_of(case), ignore_errors=True)
 
@@ -126,6 +131,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--index-kinds", nargs="+", choices=INDEX_BUILDERS, default=list(INDEX_BUILDERS))
     add("--match", default="", help="only search options that match, such as --match='-v [01]'")
     add("--plain", action="store_true", help="vary the search only: FASTQ in, native format out")
+    add("--one-pass", action="store_true", help="compare trimming to counting with their pipe")
     add("--device", default="cpu", help="gpualign's --device (default cpu)")
     add("-j", "--jobs", type=int, default=usable_cores(), help="cases at a time")
     add("--timeout", type=float, default=60, help="seconds allowed to each run (default 60)")
@@ -135,7 +141,11 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--gpualign", help="the program (default: from $GPUALIGN_BIN, build/bin or PATH)")
     add("-v", "--verbose", action="store_true", help="print identical cases too")
     add("extra", nargs="*", help=argparse.SUPPRESS)
-    return parser.parse_args(argv)
+    settings = parser.parse_args(argv)
+    for name in ("modes", "index_kinds", "match", "plain"):
+        if settings.one_pass and getattr(settings, name) != parser.get_default(name):
+            parser.error(f"--{name.replace('_', '-')} does not apply to --one-pass")
+    return settings
 
 
 def _select_seeds(settings: argparse.Namespace) -> list[int]:
@@ -145,7 +155,7 @@ def _select_seeds(settings: argparse.Namespace) -> list[int]:
         for seed in settings.seeds or range(start, start + 500 * settings.cases)
         if mode_of(seed) in settings.modes
         and index_kind_of(genome_number(seed)) in settings.index_kinds
-        and re.search(settings.match, _option_text(choose_search(seed).options))
+        and re.search(settings.match, option_text(choose_search(seed).options))
     )
     seeds = list(fitting if settings.seeds else itertools.islice(fitting, settings.cases))
     if not seeds:
@@ -155,10 +165,12 @@ def _select_seeds(settings: argparse.Namespace) -> list[int]:
 
 def _run(settings: argparse.Namespace, work: Path) -> bool:
     seeds = _select_seeds(settings)
-    for kind in {index_kind_of(genome_number(seed)) for seed in seeds}:
-        find_program(INDEX_BUILDERS[kind])
+    kinds = {"ebwt"} if settings.one_pass else {index_kind_of(genome_number(s)) for s in seeds}
+    for tool in (*(INDEX_BUILDERS[kind] for kind in kinds), *TOOLS * settings.one_pass):
+        find_program(tool)
     program = os.path.abspath(settings.gpualign or find_program("gpualign"))
-    runner = Runner((program, "--device", settings.device, *settings.extra), work, settings.timeout)
+    command = (program, "--device", settings.device, *settings.extra)
+    runner = (OnePassRunner if settings.one_pass else Runner)(command, work, settings.timeout)
     campaign = _Campaign(runner, settings, multiprocessing.Value("i", 0))
     verdicts: Counter[str] = Counter()
     start = last_report = time.monotonic()

@@ -15,7 +15,7 @@ from devtools.sequences import fasta_text
 
 
 class OracleError(Exception):
-    """Bowtie gave no result to compare with."""
+    """The oracle gave no result to compare with."""
 
 
 @dataclass(frozen=True)
@@ -26,19 +26,14 @@ class Runner:
 
     def difference(self, case: Case) -> str | None:
         """Leaves the inputs and both aligners' outputs in the case's folder."""
-        folder = self.folder_of(case)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        (folder / "index").symlink_to(self._index_folder(case.genome))
         inputs = lay_out(case.layout, case.records)
-        for name, content in inputs.files.items():
-            (folder / name).write_bytes(content)
+        folder = self._set_up(case, inputs.files)
         theirs, ours = self._commands(case, inputs)
         bowtie = run_aligner(theirs, folder / "bowtie", self.timeout, inputs.stdin)
         if failure := bowtie.failure():
-            raise OracleError(failure)
+            raise OracleError(f"Bowtie failed: {failure}")
         if "Exhausted best-first chunk memory" in bowtie.stderr:
-            raise OracleError("it ran out of search memory")
+            raise OracleError("Bowtie ran out of search memory")
         gpualign = run_aligner(ours, folder / "gpualign", self.timeout, inputs.stdin)
         return first_difference(bowtie, gpualign)
 
@@ -58,6 +53,15 @@ class Runner:
         script = destination / "run.sh"
         script.write_text("\n".join(lines) + "\n")
         script.chmod(0o755)
+
+    def _set_up(self, case: Case, files: dict[str, bytes]) -> Path:
+        folder = self.folder_of(case)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        (folder / "index").symlink_to(self._index_folder(case.genome))
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+        return folder
 
     def _commands(self, case: Case, inputs: Inputs) -> tuple[list[str], list[str]]:
         kind = case.genome.index_kind

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from devtools.difftest.case import Case
 from devtools.difftest.layout import Layout
+from devtools.difftest.search import Option
 
 # Only a difference that needs many reads at once comes near this.
 _MAX_TRIALS = 120
@@ -30,18 +31,39 @@ def _plainer_input(case: Case) -> Iterator[Case]:
         yield replace(case, options=whole)
 
 
+def _without_one(options: tuple[Option, ...]) -> Iterator[tuple[Option, ...]]:
+    """--no-index stays, as gpualign refuses some adapters without it."""
+    places = (i for i, option in enumerate(options) if option != ("--no-index",))
+    return (options[:i] + options[i + 1 :] for i in places)
+
+
 def _fewer_options(case: Case) -> Iterator[Case]:
     if case.to_file:
         yield replace(case, to_file=False)
     if case.tuning:
         yield replace(case, tuning=())
-    for i in range(len(case.options)):
-        yield replace(case, options=case.options[:i] + case.options[i + 1 :])
+    for rest in _without_one(case.options):
+        yield replace(case, options=rest)
+
+
+def _fewer_stages(case: Case) -> Iterator[Case]:
+    stages = case.stages
+    simpler = [
+        replace(stages, reports=False),
+        replace(stages, counts=False, features=()),
+        replace(stages, trim=()),
+        replace(stages, filter=()),
+        replace(stages, order="--sort" if stages.order else ""),
+    ]
+    simpler += (replace(stages, trim=rest) for rest in _without_one(stages.trim))
+    simpler += (replace(stages, features=rest) for rest in _without_one(stages.features))
+    return (replace(case, stages=each) for each in simpler if each != stages)
 
 
 def shrink(case: Case, differs: Callable[[Case], bool]) -> Case:
     trials = 0
-    for simplifications in (_plainer_input, _fewer_records, _plainer_input, _fewer_options):
+    rounds = (_plainer_input, _fewer_records, _plainer_input, _fewer_stages, _fewer_options)
+    for simplifications in rounds:
         candidates = simplifications(case)
         while trials < _MAX_TRIALS and (candidate := next(candidates, None)):
             trials += 1

@@ -1,0 +1,1 @@
+"""Compares one pass with the pipe of cutadapt, the aligner, samtools and featureCounts."""
