@@ -13,8 +13,9 @@ gpualign_part(inspect
   LINK gpualign_index gpualign_io)
 gpualign_part(simulate
   SOURCES gpualign-simulate/block_writer.cpp gpualign-simulate/genome.cpp
-          gpualign-simulate/reads.cpp gpualign-simulate/template_text.cpp
-  LINK gpualign_fasta gpualign_io)
+          gpualign-simulate/gzip_member.cpp gpualign-simulate/reads.cpp
+          gpualign-simulate/template_text.cpp
+  LINK gpualign_fasta gpualign_io ZLIB::ZLIB)
 
 gpualign_program(gpualign gpualign_bowtie1)
 gpualign_program(gpualign-build gpualign_builder nlohmann_json::nlohmann_json)

@@ -7,7 +7,7 @@ from scratch import ScratchTest
 
 from devtools.bench.baseline import Baseline
 from devtools.bench.identity import agrees_on_prefix, sam_digest
-from devtools.bench.workloads import BY_NAME
+from devtools.bench.workloads import BY_NAME, EXTRA, STANDARD
 from devtools.programs import ROOT
 
 HEADER = "@HD\tVN:1.0\n@SQ\tSN:s\tLN:9\n"
@@ -22,7 +22,7 @@ class BenchTest(ScratchTest):
 
     def test_every_workload_runs_and_is_checked(self):
         table, results = self.bench("standard,extra")
-        self.assertEqual([result["name"] for result in results], list(BY_NAME))
+        self.assertEqual([result["name"] for result in results], [w.name for w in STANDARD + EXTRA])
         for result in results:
             workload = BY_NAME[result["name"]].scaled(0.00001)
             self.assertEqual(result["reads"], workload.reads.count * workload.copies)
@@ -30,7 +30,7 @@ class BenchTest(ScratchTest):
             self.assertIn(f"| {workload.name} ", table)
 
     def test_no_kind_of_workload_needs_the_inputs_of_another(self):
-        for name in {workload.kind: name for name, workload in BY_NAME.items()}.values():
+        for name in {workload.kind: workload.name for workload in STANDARD + EXTRA}.values():
             _, (result,) = self.bench(name)
             self.assertEqual(set(result["checks"].values()), {True})
             shutil.rmtree(self.folder / "work")

@@ -1,6 +1,7 @@
 """gpualign-simulate: reproducible, and true to its model."""
 
 import gzip
+import zlib
 from collections import Counter
 from random import Random
 
@@ -44,6 +45,27 @@ class SimulateTest(ScratchTest):
             one = self.simulate(*command, "-p", 1)
             self.assertTrue(one == self.simulate(*command, "-p", 5))
             self.assertTrue(one[-20_000:] != self.simulate(*command, "--seed", 2)[-20_000:])
+
+    def test_gzip_output_is_one_member_with_the_same_reads(self):
+        self.simulate("reads", "ref.fa", "-n", 17000, "--gzip-level", 1, "-o", "reads.fq.gz")
+        member = zlib.decompressobj(wbits=31)
+        text = member.decompress((self.folder / "reads.fq.gz").read_bytes()).decode()
+        self.assertTrue(member.eof and not member.unused_data)
+        self.assertTrue(text == self.simulate("reads", "ref.fa", "-n", 17000))
+
+    def test_reads_run_on_into_their_adapters(self):
+        options = ["-n", 50, "-l", 30, "--min-fragment", 22, "--max-fragment", 22, "-2", "mates.fq"]
+        firsts = self.flawless_reads(*options, "--adapter", "TGGAA", "--mate-adapter", "GATCGTCGGA")
+        seconds = (self.folder / "mates.fq").read_text()
+        for first, second in zip(firsts.split()[1::4], seconds.split()[1::4], strict=True):
+            self.assertEqual((len(first), first[22:27]), (30, "TGGAA"))
+            self.assertEqual(second, reverse_complement(first[:22]) + "GATCGTCG")
+
+    def test_duplicates_repeat_whole_fragments(self):
+        firsts = self.flawless_reads("-n", 2000, "--duplicates", 0.3, "-2", "mates.fq")
+        seconds = (self.folder / "mates.fq").read_text()
+        distinct = set(zip(firsts.split()[1::4], seconds.split()[1::4], strict=True))
+        self.assertAlmostEqual(len(distinct) / 2000, 0.7, delta=0.03)
 
     def test_fewer_reads_are_a_prefix(self):
         fewer = self.simulate("reads", "ref.fa", "-n", 17000)

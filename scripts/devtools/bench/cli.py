@@ -12,17 +12,18 @@ from pathlib import Path
 from devtools.bench.baseline import Baselines
 from devtools.bench.inputs import Dataset
 from devtools.bench.measure import Bench, measure_write_rate
+from devtools.bench.pipe import Pipes
 from devtools.bench.process import say
 from devtools.bench.report import Report, markdown, plot
 from devtools.bench.result import Result
-from devtools.bench.workloads import BY_NAME, EXTRA, STANDARD, Workload, read_sets
-from devtools.programs import ROOT, ToolError, bowtie_command, has_gpu, usable_cores
+from devtools.bench.workloads import BY_NAME, EXTRA, ONE_PASS, STANDARD, Workload, read_sets
+from devtools.programs import ROOT, ToolError, bowtie_command, find_program, has_gpu, usable_cores
 
 _HUMAN_LENGTH = 3_100_000_000
 _CPU_LENGTH = 20_000_000
 _CPU_SCALE = 0.01
 _SMALL_LENGTH = 1_000_000
-_GROUPS = {"standard": STANDARD, "extra": EXTRA}
+_GROUPS = {"standard": STANDARD, "extra": EXTRA, "one-pass": ONE_PASS}
 
 
 def _length(text: str) -> int:
@@ -36,7 +37,7 @@ def _workloads(text: str) -> list[Workload]:
         if name not in BY_NAME and name not in _GROUPS:
             raise argparse.ArgumentTypeError(f"there is no workload {name}")
         chosen += _GROUPS.get(name) or [BY_NAME[name]]
-    return chosen
+    return list(dict.fromkeys(chosen))
 
 
 def _path(text: str) -> Path:
@@ -50,7 +51,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
-        description="Times gpualign against Bowtie and the I/O floor.",
+        description="Times gpualign against Bowtie, pipes of other tools and the I/O floor.",
         epilog=f"Workloads are {listing}. Arguments after -- go to gpualign alone.",
     )
     add = parser.add_argument
@@ -69,6 +70,8 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--fastq", type=_path, nargs="+", default=[], help="your own reads, or two files of mates")
     add("--no-bowtie", action="store_true", help="leave out Bowtie, and so the identity check")
     add("--reuse-bowtie", action="store_true", help="take Bowtie's runs from --work if it has them")
+    add("--no-pipes", action="store_true", help="leave out the pipes that one pass stands for")
+    add("--reuse-pipes", action="store_true", help="take their runs from --work if it has them")
     add("--patience", type=float, default=40, help="seconds after which no repeat starts")
     add("--timeout", type=float, default=120, help="seconds allowed to each run (default 120)")
     add("--report", type=_path, nargs="+", metavar="JSON", help="run nothing: print these results")
@@ -102,6 +105,9 @@ def _run(settings: argparse.Namespace) -> Report:
     start = time.monotonic()
     if not settings.no_bowtie:
         bowtie_command()  # better to miss it now than after minutes of work
+    if not settings.no_pipes and any(each.kind == "one-pass" for each in settings.workloads):
+        find_program("cutadapt")
+        find_program("samtools")
     device = settings.device or ("gpu" if has_gpu() else "cpu")
     scale = settings.scale or (_CPU_SCALE if device == "cpu" else 1)
     workloads = [workload.scaled(scale) for workload in settings.workloads]
@@ -126,6 +132,7 @@ def _run(settings: argparse.Namespace) -> Report:
         timeout=settings.timeout,
         write_rate=write_rate,
         baselines=None if settings.no_bowtie else baselines,
+        pipes=None if settings.no_pipes else Pipes(settings.timeout, settings.reuse_pipes),
     )
     report = Report(
         {

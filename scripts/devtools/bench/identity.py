@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
 
-from devtools.programs import find_program, usable_cores
+from devtools.programs import ToolError, find_program, run_checked, usable_cores
 
 _CHUNK_BYTES = 4 << 20
 _BYTEWISE = {**os.environ, "LC_ALL": "C"}
@@ -80,6 +80,24 @@ def agrees_on_prefix(ours: Path, bowtie: Path, prefix_fastq: Path) -> bool:
             digests = set(pool.map(_digest_by_read, (our_stream, their_stream), (size, size)))
         next_name = our_stream.readline().partition(b"\t")[0]
     return len(digests) == 1 and not (next_name and _holds_read(prefix_fastq, next_name))
+
+
+def sorted_bam_digest(path: Path) -> str:
+    """Of the header without its @PG lines, the records, and the counts that the index holds."""
+    samtools = find_program("samtools")
+    header = run_checked([samtools, "view", "-H", "--no-PG", path]).splitlines(keepends=True)
+    digest = hashlib.sha256(b"".join(line for line in header if not line.startswith(b"@PG")))
+    if not any(Path(f"{path}.{suffix}").exists() for suffix in ("bai", "csi")):
+        raise ToolError(f"{path} has no index")
+    digest.update(run_checked([samtools, "idxstats", path]))
+    command = [samtools, "view", "-@", str(usable_cores()), str(path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, pipesize=1 << 20) as viewer:
+        assert viewer.stdout
+        while chunk := viewer.stdout.read(_CHUNK_BYTES):
+            digest.update(chunk)
+    if viewer.returncode != 0:
+        raise subprocess.CalledProcessError(viewer.returncode, command)
+    return digest.hexdigest()
 
 
 def sam_digest(path: Path) -> str:

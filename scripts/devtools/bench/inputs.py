@@ -13,6 +13,7 @@ from devtools.bench.workloads import ReadSet
 from devtools.programs import Word, find_program, usable_cores
 
 _TIMEOUT = 3600
+_RAW_GZIP_LEVEL = 4  # several times as fast to write as gzip's default
 
 
 def _label(path: Path) -> str:
@@ -115,11 +116,13 @@ class Dataset:
         simulate: list[Word] = [find_program("gpualign-simulate"), "reads", self.fasta]
         simulate += ["-n", reads.count, "-l", reads.length, "--seed", reads.seed]
         simulate += ["--from-offset", self.from_offset]
-        if reads.gzipped:
-            _write_through(simulate, _compressor(), targets[0])
-        else:
-            mates: list[Word] = ["-2", targets[1]] if reads.paired else []
-            run_timed([*simulate, "-o", targets[0], *mates], _TIMEOUT)
+        if library := reads.library:
+            least, most = library.fragments
+            simulate += ["--adapter", library.adapter, "--duplicates", str(library.duplicates)]
+            simulate += ["--min-fragment", least, "--max-fragment", most]
+            simulate += ["--gzip-level", _RAW_GZIP_LEVEL]
+        mates: list[Word] = ["-2", targets[1]] if reads.paired else []
+        run_timed([*simulate, "-o", targets[0], *mates], _TIMEOUT)
 
 
 def _write_through(feeder: Sequence[Word], command: Sequence[Word], target: Path) -> None:

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from devtools.bench.baseline import Baselines, index_needs
-from devtools.bench.identity import agrees_on_prefix, sam_digest
+from devtools.bench.identity import agrees_on_prefix, sam_digest, sorted_bam_digest
 from devtools.bench.inputs import Dataset, read_arguments
+from devtools.bench.pipe import Pipes
 from devtools.bench.process import Timing, kill_after, run_timed, say
 from devtools.bench.result import Result
 from devtools.bench.workloads import Workload, read_sets
@@ -57,11 +58,17 @@ class Bench:
     timeout: float
     write_rate: float
     baselines: Baselines | None
+    pipes: Pipes | None
     _startup_seconds: dict[tuple[Path, str, str], float] = field(default_factory=dict)
 
     def measure(self, workload: Workload, data: Dataset, result: Result) -> None:
         """Fills in `result` step by step, so that a failure keeps what was measured before it."""
-        steps = {"file": self._to_file, "piped": self._piped, "samples": self._samples}
+        steps = {
+            "file": self._to_file,
+            "piped": self._piped,
+            "samples": self._samples,
+            "one-pass": self._one_pass,
+        }
         try:
             steps[workload.kind](workload, data, result)
         finally:
@@ -81,6 +88,23 @@ class Bench:
             plain = self._run(replace(workload, own_options=""), data, arguments)
             result.checks[f"no {workload.own_options}"] = sam_digest(output) == digest
             result.note = f"without {workload.own_options}: {plain.timing.seconds:.2f} s"
+
+    def _one_pass(self, workload: Workload, data: Dataset, result: Result) -> None:
+        output = self.scratch / workload.output
+        inputs = read_arguments(data.paths(workload.reads))
+        arguments = ["--trim", workload.trim, workload.order, *inputs, output]
+        self._repeat(result, lambda: self._run(workload, data, arguments))
+        result.output_bytes = output.stat().st_size
+        if self.pipes is None:
+            return
+        digest = sorted_bam_digest(output)
+        pipe = self.pipes.of(workload, data, self._command(workload, data, []))
+        result.pipe_seconds = pipe.seconds
+        result.checks["the pipe"] = digest == pipe.digest
+        result.note = (
+            f"{result.cpu_seconds:.1f} CPU-seconds against the pipe's {pipe.cpu_seconds:.1f}; "
+            f"the BAM file has {result.output_bytes / pipe.output_bytes:.1%} of its size"
+        )
 
     def _piped(self, workload: Workload, data: Dataset, result: Result) -> None:
         def run(copies: int) -> _Run:

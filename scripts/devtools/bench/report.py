@@ -47,6 +47,9 @@ def _cells(result: Result) -> dict[str, str]:
     bowtie = _seconds(result.bowtie_seconds)
     if result.bowtie_prefix_reads and result.bowtie_prefix_reads < result.reads:
         bowtie += f" (scaled from {_count(result.bowtie_prefix_reads)})"
+    if result.pipe_seconds:
+        bowtie = f"{_seconds(result.pipe_seconds)} (the pipe)"
+    peer_seconds = result.pipe_seconds or result.bowtie_seconds
     checks = [f"{name}: {'yes' if same else '**NO**'}" for name, same in result.checks.items()]
     return {
         "Workload": result.name,
@@ -58,7 +61,7 @@ def _cells(result: Result) -> dict[str, str]:
         "Host GB": f"{result.peak_host_bytes / 1e9:.2f}",
         "GPU GB": f"{result.peak_gpu_bytes / 1e9:.1f}",
         "Bowtie s": bowtie,
-        "Ratio": f"{result.bowtie_seconds / result.seconds:.1f}x" if result.bowtie_seconds else "-",
+        "Ratio": f"{peer_seconds / result.seconds:.1f}x" if peer_seconds else "-",
         "Floor s": _seconds(result.floor_seconds),
         "Over floor": f"{result.seconds / result.floor_seconds:.1f}x"
         if result.floor_seconds

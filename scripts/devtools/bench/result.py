@@ -25,6 +25,7 @@ class Result:
     bowtie_prefix_reads: int | None = None  # less than `reads`: bowtie_seconds is scaled
     bowtie_prefix_seconds: float | None = None
     bowtie_load_seconds: float | None = None
+    pipe_seconds: float | None = None  # of the tools that one pass stands for
     checks: dict[str, bool] = field(default_factory=dict)  # by what the output was compared with
     note: str = ""
 

@@ -7,6 +7,16 @@ MILLION = 1_000_000
 
 
 @dataclass(frozen=True)
+class Library:
+    """What makes reads raw: fragments that can be shorter than a read, and duplicates."""
+
+    name: str
+    adapter: str
+    fragments: tuple[int, int]  # least and greatest length
+    duplicates: float = 0
+
+
+@dataclass(frozen=True)
 class ReadSet:
     """Of two sets that differ only in count, the smaller is a prefix of the larger."""
 
@@ -15,10 +25,12 @@ class ReadSet:
     paired: bool = False
     gzipped: bool = False
     seed: int = 1
+    library: Library | None = None
 
     @property
     def family(self) -> str:
-        return f"{'pairs' if self.paired else 'reads'}-{self.length}bp-seed{self.seed}"
+        kind = self.library.name if self.library else "pairs" if self.paired else "reads"
+        return f"{kind}-{self.length}bp-seed{self.seed}"
 
 
 @dataclass(frozen=True)
@@ -27,13 +39,15 @@ class Workload:
     reads: ReadSet
     options: str  # for both aligners
     bowtie_rate: int  # a guess at reads a second and core, only to size Bowtie's first prefix
-    kind: Literal["file", "piped", "samples"] = "file"
+    kind: Literal["file", "piped", "samples", "one-pass"] = "file"
     copies: int = 1  # times that the reads are piped in, or samples
     own_options: str = ""  # for gpualign alone
     output: str = "out.sam"
     device: str = ""  # in place of the benchmark's
     cores: int = 0  # 0: all
     small_genome: bool = False
+    trim: str = ""  # for one pass: cutadapt's options
+    order: str = ""  # for one pass: --sort or --markdup
 
     def scaled(self, scale: float) -> "Workload":
         count = self.reads.count
@@ -78,7 +92,35 @@ EXTRA = (
     ),
 )
 
-BY_NAME = {workload.name: workload for workload in STANDARD + EXTRA}
+_SMALL_RNA = Library("small-rna", "TGGAATTCTCGGGTGCCAAGGAACTCCAGTCAC", (16, 29))
+_ATAC = Library("atac", "CTGTCTCTTATACACATCT", (20, 260), duplicates=0.15)
+
+_RAW = (
+    Workload(
+        "raw-small-rna",
+        ReadSet(20 * MILLION, gzipped=True, library=_SMALL_RNA),
+        "-v 1 -a -m 50 --best --strata",
+        12_000,
+        kind="one-pass",
+        output="out.bam",
+        trim="-a TGGAATTCTCGGGTGCCAAGG -m 18",
+        order="--sort",
+    ),
+    Workload(
+        "raw-atac",
+        ReadSet(10 * MILLION, 75, paired=True, gzipped=True, library=_ATAC),
+        "-v 2 -m 1 --best -X 1000",
+        3_000,
+        kind="one-pass",
+        output="out.bam",
+        trim="-a CTGTCTCTTATACACATCT -A CTGTCTCTTATACACATCT -m 20",
+        order="--markdup",
+    ),
+)
+
+BY_NAME = {workload.name: workload for workload in STANDARD + EXTRA + _RAW}
+
+ONE_PASS = (*_RAW, BY_NAME["gzip"], BY_NAME["bam"], BY_NAME["off-target"])
 
 # Compressing 24 different samples would take longer than all the rest of the benchmark.
 DISTINCT_SAMPLES = 4

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 
 #include "base/system.hpp"
 #include "io/output_file.hpp"
+#include "programs/gpualign-simulate/gzip_member.hpp"
 
 namespace gpualign::simulate {
 namespace {
@@ -40,18 +42,30 @@ class Turnstile {
 }  // namespace
 
 void write_blocks(const std::vector<std::string>& paths, std::size_t block_count, unsigned threads,
-                  const BlockMaker& make_block) {
+                  const BlockMaker& make_block, int gzip_level) {
   std::vector<OutputFile> outputs(paths.begin(), paths.end());
+  std::vector<std::optional<GzipMember>> members(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (paths[i].ends_with(".gz")) members[i].emplace(outputs[i]);
+  }
   std::atomic<std::size_t> next_block = 0;
   Turnstile turnstile;
   parallel_for(threads, threads, [&](std::size_t) {
     try {
       std::vector<ByteBuffer> texts(paths.size());
+      std::vector<DeflatedBlock> deflated(paths.size());
       for (std::size_t block = next_block++; block < block_count; block = next_block++) {
         make_block(block, texts);
+        for (std::size_t i = 0; i < texts.size(); ++i) {
+          if (members[i]) deflated[i] = deflate_block(texts[i].view(), gzip_level);
+        }
         if (!turnstile.wait_for(block)) return;
         for (std::size_t i = 0; i < texts.size(); ++i) {
-          outputs[i].write(texts[i].view());
+          if (auto& member = members[i]) {
+            member->append(deflated[i]);
+          } else {
+            outputs[i].write(texts[i].view());
+          }
           texts[i].clear();
         }
         turnstile.pass();
@@ -61,6 +75,9 @@ void write_blocks(const std::vector<std::string>& paths, std::size_t block_count
       throw;
     }
   });
+  for (auto& member : members) {
+    if (member) member->finish();
+  }
   for (OutputFile& output : outputs) output.finish();
   for (OutputFile& output : outputs) output.commit();
 }

@@ -44,6 +44,13 @@ std::uint64_t parse_size(std::string_view text) {
   return std::llround(parse_real(text, 1e6) * std::pow(1000.0, unit + 1));
 }
 
+std::string parse_adapter(const std::string& text) {
+  if (text.empty() || text.find_first_not_of("ACGT") != text.npos) {
+    throw InputError("an adapter is written with the letters A, C, G and T");
+  }
+  return text;
+}
+
 struct Request {
   GenomeOptions genome;
   ReadOptions reads;
@@ -57,7 +64,7 @@ void describe(CommandLine& line, Request& request) {
   line.group("Both");
   line.option("-l,--length", "SIZE", "of the genome, or of a read (default 50)",
               [&](const std::string& text) { request.length = parse_size(text); });
-  line.text("-o,--output", "FILE", reads.path, "default: standard output");
+  line.text("-o,--output", "FILE", reads.path, "gzip if named .gz; default: standard output");
   line.number("--seed", reads.seed, "default 1");
   line.number("-p,--threads", request.threads, "the output does not depend on them", 1, 1024);
   line.group("Genome");
@@ -74,8 +81,15 @@ void describe(CommandLine& line, Request& request) {
   line.option("--from-offset", "SIZE", "skip so many of the FASTA's bases, gaps not counted",
               [&](const std::string& text) { reads.from_offset = parse_size(text); });
   line.text("-2,--mates", "FILE", reads.mate_path, "make pairs, with the second mates here");
-  line.number("--min-fragment", reads.min_fragment, "least span of a pair (default 150)", 1);
-  line.number("--max-fragment", reads.max_fragment, "greatest span of a pair (default 350)", 1);
+  line.number("--min-fragment", reads.min_fragment, "least span of a fragment (default 150)", 1);
+  line.number("--max-fragment", reads.max_fragment, "greatest span of a fragment (default 350)", 1);
+  line.option("--adapter", "BASES", "follows a fragment; single reads then have fragments too",
+              [&](const std::string& text) { reads.adapter = parse_adapter(text); });
+  line.option("--mate-adapter", "BASES", "that of second mates (default: the same)",
+              [&](const std::string& text) { reads.mate_adapter = parse_adapter(text); });
+  line.option("--duplicates", "X", "share of reads that repeat an earlier fragment (default 0)",
+              [&](const std::string& text) { reads.duplicate_share = parse_real(text, 1); });
+  line.number("--gzip-level", reads.gzip_level, "default 6", 1, 9);
 }
 
 int run(int argc, char** argv) {

@@ -18,6 +18,11 @@ namespace gpualign::simulate {
 namespace {
 
 constexpr std::uint64_t kBlockReads = 16384;
+constexpr std::uint64_t kMoleculeKey = ~std::uint64_t{0};  // no block has this number
+
+bool has_fragments(const ReadOptions& options) {
+  return !options.mate_path.empty() || !options.adapter.empty();
+}
 
 // Gives bases their qualities, and errors as often as those qualities say, times one factor that
 // makes the mean error rate the one asked for.
@@ -90,6 +95,8 @@ class ReadMaker {
       : options_(options),
         text_(text),
         sequencer_(options.length, options.error_rate),
+        adapters_{options.adapter,
+                  options.mate_adapter.empty() ? options.adapter : options.mate_adapter},
         name_prefix_("@SIM" + std::to_string(options.seed) + ".") {}
 
   void make_block(std::size_t block, std::span<ByteBuffer> texts) const {
@@ -98,22 +105,35 @@ class ReadMaker {
     const std::uint64_t end = std::min(options_.count, (block + 1) * kBlockReads);
     std::string fragment;
     for (std::uint64_t number = block * kBlockReads + 1; number <= end; ++number) {
-      fragment.resize(paired ? fragment_length(random) : options_.length);
-      if (random.chance(options_.foreign_share)) {
-        fill_random(fragment, random);
+      Random shared = molecule_of(number);
+      Random& molecule = options_.duplicate_share > 0 ? shared : random;
+      fragment.resize(has_fragments(options_) ? fragment_length(molecule) : options_.length);
+      if (molecule.chance(options_.foreign_share)) {
+        fill_random(fragment, molecule);
       } else {
-        text_.draw(fragment, random);
+        text_.draw(fragment, molecule);
       }
-      const std::size_t first_end = random.below(2);
+      const std::size_t first_end = molecule.below(2);
       for (std::size_t mate = 0; mate < texts.size(); ++mate) {
         const std::string_view suffix = !paired ? "\n" : mate == 0 ? "/1\n" : "/2\n";
         append_name(number, suffix, texts[mate]);
-        append_read(fragment, mate != first_end, random, texts[mate]);
+        append_read(fragment, mate != first_end, adapters_[mate], random, texts[mate]);
       }
     }
   }
 
  private:
+  // The draws that make a read's fragment. A duplicate takes those of an earlier read.
+  Random molecule_of(std::uint64_t number) const {
+    const Random molecules = Random(options_.seed).branch(kMoleculeKey);
+    Random random = molecules.branch(number);
+    while (number > 1 && random.chance(options_.duplicate_share)) {
+      number = random.between(1, number - 1);
+      random = molecules.branch(number);
+    }
+    return random;
+  }
+
   // Triangular, most often in the middle of the range.
   std::size_t fragment_length(Random& random) const {
     const std::uint64_t first = random.between(options_.min_fragment, options_.max_fragment);
@@ -128,12 +148,15 @@ class ReadMaker {
     text.append(suffix);
   }
 
-  void append_read(std::string_view fragment, bool from_far_end, Random& random,
-                   ByteBuffer& text) const {
+  void append_read(std::string_view fragment, bool from_far_end, std::string_view adapter,
+                   Random& random, ByteBuffer& text) const {
     const std::size_t length = options_.length;
     char* bases = text.room(2 * length + 4);
-    fragment.copy(bases, length, from_far_end ? fragment.size() - length : 0);
-    if (from_far_end) reverse_complement({bases, length});
+    std::size_t filled = std::min(length, fragment.size());
+    fragment.copy(bases, filled, from_far_end ? fragment.size() - filled : 0);
+    if (from_far_end) reverse_complement({bases, filled});
+    filled += adapter.copy(bases + filled, length - filled);
+    fill_random({bases + filled, length - filled}, random);
     char* qualities = std::copy_n("\n+\n", 3, bases + length);
     sequencer_.sequence(bases, qualities, random);
     qualities[length] = '\n';
@@ -143,6 +166,7 @@ class ReadMaker {
   const ReadOptions& options_;
   const TemplateText& text_;
   Sequencer sequencer_;
+  std::array<std::string, 2> adapters_;
   std::string name_prefix_;
 };
 
@@ -150,21 +174,27 @@ class ReadMaker {
 
 void write_reads(const ReadOptions& options, unsigned threads) {
   std::vector<std::string> paths = {options.path};
-  if (!options.mate_path.empty()) {
-    if (options.min_fragment < options.length || options.min_fragment > options.max_fragment) {
-      throw InputError("--min-fragment must lie between --length and --max-fragment");
-    }
-    paths.push_back(options.mate_path);
+  if (!options.mate_path.empty()) paths.push_back(options.mate_path);
+  if (!options.mate_adapter.empty() && (options.adapter.empty() || paths.size() == 1)) {
+    throw InputError("--mate-adapter needs --adapter and --mates");
+  }
+  const std::uint32_t shortest = options.adapter.empty() ? options.length : 1;
+  if (has_fragments(options) &&
+      (options.min_fragment < shortest || options.min_fragment > options.max_fragment)) {
+    throw InputError(
+        "--min-fragment must lie between --length and --max-fragment; with --adapter it may be "
+        "below --length");
   }
   FileRoles roles;
   roles.add_input("the reference", options.reference_path);
   for (const std::string& path : paths) roles.add_output("the output", path);
   const TemplateText text(options.reference_path, options.from_offset,
-                          paths.size() == 2 ? options.max_fragment : options.length, threads);
+                          has_fragments(options) ? options.max_fragment : options.length, threads);
   const ReadMaker maker(options, text);
   write_blocks(
       paths, (options.count + kBlockReads - 1) / kBlockReads, threads,
-      [&](std::size_t block, std::span<ByteBuffer> texts) { maker.make_block(block, texts); });
+      [&](std::size_t block, std::span<ByteBuffer> texts) { maker.make_block(block, texts); },
+      options.gzip_level);
 }
 
 }  // namespace gpualign::simulate

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "programs/gpualign-simulate/block_writer.hpp"
+
 namespace gpualign::simulate {
 
 struct ReadOptions {
@@ -16,6 +18,11 @@ struct ReadOptions {
   std::uint64_t from_offset = 0;  // counted in the reference's bases, gaps left out
   std::uint32_t min_fragment = 150;
   std::uint32_t max_fragment = 350;
+  // If set, single reads come from fragments too, and a read runs on into it after a short one.
+  std::string adapter;
+  std::string mate_adapter;  // empty: the same
+  double duplicate_share = 0;
+  int gzip_level = kDefaultGzipLevel;
   std::string path;       // empty: standard output
   std::string mate_path;  // empty: single reads
 };
