@@ -6,7 +6,7 @@ gpualign_part(inflate
   LINK gpualign_base deps::isal ZLIB::ZLIB)
 
 gpualign_part(io
-  SOURCES byte_source.cpp codec_stream.cpp codecs.cpp file_roles.cpp format.cpp gzip_stream.cpp
-          input_file.cpp mapped_writer.cpp output_file.cpp piece_stream.cpp plain_stream.cpp
-          temporary_name.cpp
-  LINK gpualign_inflate BZip2::BZip2 LibLZMA::LibLZMA deps::zstd)
+  SOURCES block_compressor.cpp byte_source.cpp codec_stream.cpp codecs.cpp file_roles.cpp format.cpp
+          gzip_stream.cpp input_file.cpp mapped_writer.cpp output_file.cpp piece_stream.cpp
+          plain_stream.cpp temporary_name.cpp
+  LINK gpualign_inflate BZip2::BZip2 LibLZMA::LibLZMA deps::hts deps::zstd)
