@@ -1,0 +1,4 @@
+gpualign_part(counting
+  SOURCES annotation.cpp assignment.cpp count_table.cpp counter.cpp feature_index.cpp
+          feature_options.cpp feature_rows.cpp mate_matcher.cpp sample_counts.cpp
+  LINK gpualign_cli_common gpualign_sorting gpualign_stream fmt::fmt)

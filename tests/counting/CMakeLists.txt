@@ -1,0 +1,1 @@
+gpualign_test(counting SOURCES counting_test.cpp LINK gpualign_counting)
