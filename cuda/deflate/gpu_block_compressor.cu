@@ -23,10 +23,8 @@ static_assert(deflate::kMostPlainBytes == kBgzfPlainBytes);
 
 constexpr std::size_t kBlockBytes = deflate::kBlockWords * sizeof(u32);
 constexpr std::size_t kMostSlots = DeflateBatch::kMostRuns;
-#ifndef SLOT
-#define SLOT 32
-#endif
-constexpr std::size_t kMostSlotBlocks = SLOT;
+// A launch takes half a millisecond on an H100 however small it is, so it wants hundreds of blocks.
+constexpr std::size_t kMostSlotBlocks = 64;
 // For a multiprocessor to compress a block: several times what an H100 needs for the worst bytes.
 constexpr double kBlockMilliseconds = 4;
 

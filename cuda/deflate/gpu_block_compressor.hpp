@@ -10,7 +10,7 @@ namespace gpualign::cuda {
 
 class Device;
 
-// Takes its device memory at once: what it can use of `memory_bytes`, which is 140 MB at most, and
+// Takes its device memory at once: what it can use of `memory_bytes`, which is 280 MB at most, and
 // never less than the 270 KB for one block. Host memory is pinned as callers come to need it.
 // `device` must outlive the compressor.
 [[nodiscard]] std::unique_ptr<BlockCompressor> make_gpu_block_compressor(
