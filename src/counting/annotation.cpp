@@ -117,10 +117,15 @@ class Reader {
   }
 
   void take_saf(std::string_view line) {
-    const auto [gene, chromosome, start, end, strand] = split<5>(line, "SAF");
-    const bool is_header = strcasecmp(std::string(bare(start)).c_str(), "Start") == 0 &&
-                           strcasecmp(std::string(bare(end)).c_str(), "End") == 0;
-    if (is_header) return;
+    const auto columns = split<5>(line, "SAF");
+    const auto [gene, chromosome, start, end, strand] = columns;
+    const auto is = [](std::string_view column, const char* name) {
+      return strcasecmp(std::string(bare(column)).c_str(), name) == 0;
+    };
+    if (is(start, "Start") && is(end, "End") && !is(gene, "Chr")) return;
+    if (std::ranges::any_of(columns, [&](auto column) { return is(column, "Strand"); })) {
+      fail("SAF's columns are GeneID, Chr, Start, End and Strand, in that order");
+    }
     if (bare(gene).empty()) fail("the gene's name is empty");
     add(bare(gene), chromosome, start, end, strand);
   }
@@ -138,7 +143,7 @@ class Reader {
 
   void add(std::string_view gene, std::string_view chromosome, std::string_view start,
            std::string_view end, std::string_view strand) {
-    if (bare(chromosome).empty()) fail("the chromosome's name is empty");
+    if (bare(chromosome).empty()) fail("there is no chromosome; a title or a note needs '#' first");
     strand = bare(strand);
     const Feature feature{
         annotation_.genes.add(gene), annotation_.chromosomes.add(bare(chromosome)),

@@ -60,14 +60,15 @@ Status Assigner::assign(std::span<const BamView> unit) {
 void Assigner::find_overlaps(BamView record, unsigned record_bit) {
   if (record.has(bam::kUnmapped) || record.reference() < 0) return;
   const char strand = record.has(bam::kReverse) != record.has(bam::kSecondMate) ? '-' : '+';
+  const std::uint64_t origin = static_cast<std::uint64_t>(record.reference()) << 32;
   const auto look_up = [&](std::uint32_t start, std::uint32_t end) {
     index_.for_each_overlap(record.reference(), start, end, [&](const auto& interval) {
       if (options_.strandedness != Strandedness::kEither &&
           (interval.strand == strand) != (options_.strandedness == Strandedness::kSame)) {
         return;
       }
-      overlaps_.push_back(
-          {interval.row, std::max(start, interval.start), std::min(end, interval.end), record_bit});
+      overlaps_.push_back({interval.row, origin + std::max(start, interval.start),
+                           origin + std::min(end, interval.end), record_bit});
     });
   };
   std::uint32_t start = record.position() + 1;
@@ -97,10 +98,10 @@ void Assigner::find_candidates() {
   for (auto next = overlaps_.begin(); next != overlaps_.end();) {
     const std::uint32_t row = next->row;
     std::uint32_t bases = 0;
-    std::uint32_t uncovered = 0;
+    std::uint64_t uncovered = 0;
     unsigned records = 0;
     for (; next != overlaps_.end() && next->row == row; ++next) {
-      const std::uint32_t from = std::max(uncovered, next->start);
+      const std::uint64_t from = std::max(uncovered, next->start);
       uncovered = std::max(uncovered, next->end);
       bases += uncovered - from;
       records |= next->record_bit;

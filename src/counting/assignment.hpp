@@ -24,8 +24,8 @@ class Assigner {
  private:
   struct Overlap {
     std::uint32_t row;
-    std::uint32_t start;
-    std::uint32_t end;
+    std::uint64_t start;  // both with the reference in the upper half
+    std::uint64_t end;
     unsigned record_bit;
   };
   struct Candidate {

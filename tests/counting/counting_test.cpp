@@ -136,6 +136,18 @@ TEST_F(Counting, AssignsPairs) {
   EXPECT_EQ(outcome(pairs + "-B", {{"orphan", 147, 250, 185}}), "0 1 0 Assigned");
 }
 
+TEST_F(Counting, MatesShareNoBasesAcrossReferences) {
+  const CountTable gene =
+      table("-p --countReadPairs --minOverlap 40", "A\tchr1\t1\t99\t+\nA\tchr2\t1\t99\t+\n");
+  std::string first = encode({{"r", 97, 1, 1}});
+  std::string second = encode({{"r", 145, 1, 1, "20M", 0, 1}});
+  bam::store(&first[bam::kMateReferenceAt], 1);
+  bam::store(&second[bam::kMateReferenceAt], 0);
+  Counter counter(gene, {});
+  counter.add(first + second, 0);
+  EXPECT_THAT(counter.finish().rows, ElementsAre(1 << 16));
+}
+
 TEST_F(Counting, MatesMeetHoweverTheRunsAreCutOrderedAndSpilled) {
   const CountTable genes = table("-p --countReadPairs -O");
   std::vector<Record> records;
@@ -192,6 +204,7 @@ TEST_F(Counting, NamesWhatIsWrong) {
   expect_error("in.bam", kThreeGenes, "'in.bam' is not an option");
   expect_error("", "#\nA,chr1,1,9,+\n", "genes: line 2: SAF needs 5 columns with tabs");
   expect_error("", "A\tchr1\t1e+05\t200000\t+\n", "the start is '1e+05'");
+  expect_error("", "Chr\tGeneID\tStart\tEnd\tStrand\n", "in that order");
   expect_error("", "A\tchr1\t9\t1\t+\n", "the end, 1, lies before the start, 9");
   expect_error("-F GTF", "1\t.\tgene\t1\t9\t.\t+\t.\tID=a\n", "no feature has the type 'exon'");
   expect_error("-F GTF", "1\t.\texon\t1\t9\t.\t+\t.\tID=a\n", "no attribute 'gene_id' in 'ID=a'");
