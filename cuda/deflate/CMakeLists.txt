@@ -1,3 +1,6 @@
 if(GPUALIGN_HAS_CUDA)
-  gpualign_part(gpu_deflate SOURCES deflate_kernels.cu gpu_block_compressor.cu LINK gpualign_device)
+  set(sources deflate_kernels.cu gpu_block_compressor.cu)
+else()
+  set(sources gpu_block_compressor_absent.cpp)
 endif()
+gpualign_part(gpu_deflate SOURCES ${sources} LINK gpualign_runtime)

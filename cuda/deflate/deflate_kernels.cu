@@ -1,7 +1,7 @@
 // The stages are kernels of their own because they want different shapes: linking and encoding
 // have serial steps, which many small thread blocks hide; matching wants one block's bytes and
 // links to have a multiprocessor's cache to themselves.
-#include "deflate/deflate_kernels.cuh"
+#include "cuda/deflate/deflate_kernels.cuh"
 
 #include "gpualign/deflate/encoder.hpp"
 #include "gpualign/deflate/matches.hpp"
@@ -11,7 +11,6 @@ namespace {
 
 using deflate::kMostPlainBytes;
 using deflate::Plain;
-using deflate::u32;
 
 constexpr u32 kLinkThreads = 256;
 constexpr u32 kMatchThreads = deflate::kSegments;

@@ -1,25 +1,25 @@
 // Compresses blocks that lie in device memory, with a thread block for each.
 #pragma once
 
-#include "device.cuh"
+#include "cuda/runtime/device.cuh"
 #include "gpualign/deflate/block.hpp"
 
 namespace gpualign::cuda {
 
 struct alignas(256) DeflateWorkspace {
   union {
-    deflate::u16 links[deflate::kMostPlainBytes];
-    deflate::u32 compressed[deflate::kBlockWords];  // once the links are spent
+    u16 links[deflate::kMostPlainBytes];
+    u32 compressed[deflate::kBlockWords];  // once the links are spent
   };
   deflate::Parse parse;
 };
 
 // Plain bytes, to be cut into blocks.
 struct DeflateRun {
-  const deflate::u32* plain;  // a word past the end can be loaded
-  deflate::u32 plain_bytes;
-  DeflateWorkspace* workspaces;    // one for each block
-  deflate::u32* compressed_bytes;  // of each block
+  const u32* plain;  // a word past the end can be loaded
+  u32 plain_bytes;
+  DeflateWorkspace* workspaces;  // one for each block
+  u32* compressed_bytes;         // of each block
 };
 
 struct DeflateBatch {

@@ -1,6 +1,6 @@
 // A caller borrows a slot, copies its bytes through it to the card and queues it. Whoever finds no
 // launch under way launches all that are queued, so the busier the card, the fuller the launches.
-#include "deflate/gpu_block_compressor.hpp"
+#include "cuda/deflate/gpu_block_compressor.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,12 +12,10 @@
 #include <optional>
 #include <span>
 
-#include "deflate/deflate_kernels.cuh"
+#include "cuda/deflate/deflate_kernels.cuh"
 
 namespace gpualign::cuda {
 namespace {
-
-using deflate::u32;
 
 static_assert(deflate::kMostPlainBytes == kBgzfPlainBytes);
 

@@ -8,9 +8,9 @@
 #include <charconv>
 #include <limits>
 
-#include "gpualign/byte_source.hpp"
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "io/byte_source.hpp"
 
 namespace gpualign::counting {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "counting/annotation.hpp"
 #include "counting/feature_rows.hpp"
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::counting {
 namespace {

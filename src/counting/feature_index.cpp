@@ -3,7 +3,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::counting {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <strings.h>
 
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::counting {
 namespace {

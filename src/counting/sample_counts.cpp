@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::counting {
 

@@ -3,8 +3,8 @@
 
 #include <sstream>
 
+#include "base/error.hpp"
 #include "counting/counter.hpp"
-#include "gpualign/error.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpualign::counting {

@@ -1,4 +1,4 @@
-gpualign_test(deflate SOURCES deflate_test.cpp LINK gpualign_block_compressor ZLIB::ZLIB)
+gpualign_test(deflate SOURCES deflate_test.cpp LINK gpualign_io ZLIB::ZLIB)
 # The compressor is all in headers, and too slow unoptimised.
 add_library(host_deflate OBJECT host_deflate.cpp)
 target_link_libraries(host_deflate PRIVATE gpualign_headers)

@@ -2,8 +2,8 @@
 #include <future>
 #include <numeric>
 
-#include "deflate/gpu_block_compressor.hpp"
-#include "device.cuh"
+#include "cuda/deflate/gpu_block_compressor.hpp"
+#include "cuda/runtime/device.cuh"
 #include "host_deflate.hpp"
 #include "samples.hpp"
 #include "support/gpu.hpp"

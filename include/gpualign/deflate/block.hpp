@@ -60,7 +60,7 @@ GPUALIGN_HD void for_each_token(const Plain& plain, const Parse& parse, u32 segm
   const u32 start = segment * kSegmentBytes;
   u32 at = start;
   for (u32 back = 1; back <= lesser(kReach, segment); ++back) {
-    at = greater(at, parse.ends[segment - back]);
+    at = greater<u32>(at, parse.ends[segment - back]);
   }
   const u32 count = parse.match_counts[segment];
   for (u32 i = 0; i < count; ++i) {

@@ -43,7 +43,7 @@ struct Crc32 {
       u32 remainder = part == 0 ? ~0U : 0;
       for (u32 at = part * kPartBytes; at < end; at += 4) {
         u32 word = plain.words[at / 4];
-        for (u32 left = lesser(4, end - at); left > 0; --left, word >>= 8) {
+        for (u32 left = lesser(4U, end - at); left > 0; --left, word >>= 8) {
           remainder = table[(remainder ^ word) & 0xff] ^ (remainder >> 8);
         }
       }

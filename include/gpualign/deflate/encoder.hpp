@@ -47,7 +47,7 @@ struct Symbol {
 // and the first `kKeptBits` bits after the leading one.
 template <u32 kKeptBits>
 GPUALIGN_HD Symbol range_symbol(u32 first_number, u32 value) {
-  const u32 extra_bits = highest_bit(value | 1U << kKeptBits) - kKeptBits;
+  const u32 extra_bits = floor_log2(value | 1U << kKeptBits) - kKeptBits;
   return {first_number + (extra_bits << kKeptBits) + (value >> extra_bits),
           value & ((1U << extra_bits) - 1), extra_bits};
 }
@@ -124,10 +124,10 @@ class BlockEncoder {
     u32 previous = 0;
     for (u32 i = 0; i < literals + distances;) {
       const u32 length = length_at(i);
-      const u32 most = lesser(length == 0          ? 138
-                              : length == previous ? 6
-                                                   : 1,
-                              literals + distances - i);
+      const u32 most = lesser<u32>(length == 0          ? 138
+                                   : length == previous ? 6
+                                                        : 1,
+                                   literals + distances - i);
       u32 run = 1;
       while (run < most && length_at(i + run) == length) ++run;
       Symbol symbol{length, 0, 0};

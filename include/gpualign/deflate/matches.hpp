@@ -49,7 +49,7 @@ struct Candidate {
 
   // Roughly the bits that it saves.
   [[nodiscard]] GPUALIGN_HD int gain() const {
-    return length == 0 ? 0 : static_cast<int>(6 * length - highest_bit(distance)) - 12;
+    return length == 0 ? 0 : static_cast<int>(6 * length - floor_log2(distance)) - 12;
   }
 };
 
