@@ -85,6 +85,16 @@ struct CigarOp {
   return 4 + std::strlen(tag + 3);
 }
 
+// For a walk from record to record, where each step would otherwise wait for memory.
+inline void read_ahead(const char* record) {
+  constexpr std::size_t kDistance = 4096;
+  constexpr std::size_t kLineBytes = 64;
+  __builtin_prefetch(record + kDistance);
+  __builtin_prefetch(record + kDistance + kLineBytes);
+  __builtin_prefetch(record + kDistance + 2 * kLineBytes);
+  __builtin_prefetch(record + kDistance + 3 * kLineBytes);
+}
+
 }  // namespace bam
 
 class BamView {
@@ -197,6 +207,7 @@ class BamRecords {
     BamView operator*() const { return BamView(at_); }
     Iterator& operator++() {
       assert(BamView(at_).size() > bam::kNameAt);
+      bam::read_ahead(at_);
       at_ += BamView(at_).size();
       return *this;
     }

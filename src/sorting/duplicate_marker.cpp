@@ -18,7 +18,7 @@ using Role = DuplicateKeys::Role;
 constexpr std::int64_t kWindowBases = 300;  // markdup's default -l
 constexpr std::size_t kSliceRecords = 1 << 14;
 constexpr std::size_t kMostRoundRecords = 1 << 21;
-constexpr std::size_t kPrefetchDistance = 16;
+constexpr std::size_t kPrefetchDistance = 32;
 
 // A point on the way through the sorted records. Never 0.
 using Place = std::uint64_t;
@@ -259,8 +259,8 @@ class DuplicateMarker::State {
     Place expires = 0;
     for (std::size_t i = begin; i < end; ++i) {
       const char* ahead = batch.records[std::min(i + kPrefetchDistance, end - 1)];
-      __builtin_prefetch(ahead - sizeof(DuplicateKeys));
-      __builtin_prefetch(ahead + bam::kMatePositionAt - 1);
+      __builtin_prefetch(ahead - sizeof(DuplicateKeys), 0, 2);
+      __builtin_prefetch(ahead + bam::kMatePositionAt - 1, 0, 2);
 
       const BamView record(batch.records[i]);
       const DuplicateKeys keys = DuplicateKeys::stored_before(record.data());

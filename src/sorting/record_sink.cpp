@@ -32,8 +32,8 @@ RecordSink::RecordSink(SinkOptions options, Header header, BlockCompressor& comp
   if (options_.sorts()) sorter_.emplace(plan_, key_sorter, options_.temporary_folder);
 }
 
-void RecordSink::prepare(ByteBuffer& records, PreparedPiece& piece) {
-  if (!sorter_) return writer_.encode(records, piece.encoded_);
+void RecordSink::prepare(ByteBuffer& records, std::uint64_t number, PreparedPiece& piece) {
+  if (!sorter_) return writer_.encode(records, number, piece.encoded_);
   if (!options_.marks()) {
     const std::size_t capacity = records.capacity();
     piece.chunks_ = sorter_->make_chunks(records);

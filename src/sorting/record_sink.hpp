@@ -43,8 +43,8 @@ class RecordSink {
              KeySorter& key_sorter);
 
   // From many threads at once, in any order. Leaves `records` empty; may take its memory and give
-  // it as much anew.
-  void prepare(ByteBuffer& records, PreparedPiece& piece);
+  // it as much anew. `number` rises in input order, and only goes to `on_records` when not sorting.
+  void prepare(ByteBuffer& records, std::uint64_t number, PreparedPiece& piece);
   // From one thread at a time, in input order. When sorting, it waits only for a spill.
   void write(PreparedPiece& piece);
   // Completes the files, which have no names yet.

@@ -37,13 +37,13 @@ void RecordWriter::write_header(const Header& header) {
   write_bytes(blocks.view());
 }
 
-void RecordWriter::encode(ByteBuffer& records, EncodedPart& part) {
+void RecordWriter::encode(ByteBuffer& records, std::uint64_t run_number, EncodedPart& part) {
   part.bytes.clear();
   part.index = {};
   if (filter_) filter_->apply(records);
   if (records.empty()) return;
   tally_.add(records.view());
-  if (options_.on_records) options_.on_records(records.view());
+  if (options_.on_records) options_.on_records(records.view(), run_number);
 
   ByteBuffer text;
   if (text_header_) {

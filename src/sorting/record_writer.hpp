@@ -29,7 +29,7 @@ class RecordWriter {
   RecordWriter(const SinkOptions& options, const Header& header, BlockCompressor& compressor);
 
   // Thread-safe. Empties `records`.
-  void encode(ByteBuffer& records, EncodedPart& part);
+  void encode(ByteBuffer& records, std::uint64_t run_number, EncodedPart& part);
 
   // The rest are for one thread at a time.
   void write(const EncodedPart& part);

@@ -25,7 +25,8 @@ struct SinkOptions {
   unsigned threads = 1;
 
   // If set, gets every final record once, in runs, in any order and from many threads at once.
-  std::function<void(std::string_view records)> on_records;
+  // Runs' numbers rise in the file's order, and may skip.
+  std::function<void(std::string_view records, std::uint64_t run_number)> on_records;
 
   [[nodiscard]] bool marks() const { return duplicates != Duplicates::kIgnore; }
   [[nodiscard]] bool sorts() const { return sort || marks(); }

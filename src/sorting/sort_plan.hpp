@@ -25,7 +25,7 @@ struct SortPlan {
         held_bytes(budget_bytes / 4 * 3),
         work_bytes(budget_bytes / 4),
         run_bytes(held_bytes / 2),
-        part_bytes(std::clamp<std::uint64_t>(work_bytes / (4 * threads), 4 << 10, 4 << 20)),
+        part_bytes(std::clamp<std::uint64_t>(work_bytes / (4 * threads), 4 << 10, 15 << 18)),
         block_bytes(std::clamp<std::uint64_t>(run_bytes / 64, 1 << 10, 64 << 10)),
         fan_in(std::max<std::uint64_t>(run_bytes / (4 * block_bytes), 8)) {}
 
@@ -50,6 +50,7 @@ struct SortPlan {
   void for_each_record(std::string_view bytes, Visit visit) const {
     for (std::size_t at = 0; at < bytes.size();) {
       const BamView record(bytes.data() + at + prefix_bytes);
+      bam::read_ahead(record.data());
       at += prefix_bytes + record.size();
       visit(record);
     }
@@ -73,17 +74,18 @@ using BatchHandler = std::function<void(const SortedBatch&)>;
 // so each is asked for early: its start first, and then, with its size known, the rest.
 template <typename Visit>
 void visit_scattered(std::span<const char* const> records, Visit visit) {
-  constexpr std::size_t kStep = 12;
+  constexpr std::size_t kStep = 24;
   constexpr std::size_t kLineBytes = 64;
+  constexpr int kIntoL2 = 2;  // which takes more requests at once than L1
   for (std::size_t i = 0; i < records.size(); ++i) {
     if (i + 2 * kStep < records.size()) {
-      __builtin_prefetch(records[i + 2 * kStep]);
+      __builtin_prefetch(records[i + 2 * kStep], 0, kIntoL2);
       const char* start = records[i + kStep];
       const std::size_t last = BamView(start).size() - 1;
-      __builtin_prefetch(start + std::min(last, kLineBytes));
-      __builtin_prefetch(start + std::min(last, 2 * kLineBytes));
-      __builtin_prefetch(start + std::min(last, 3 * kLineBytes));
-      __builtin_prefetch(start + last);
+      __builtin_prefetch(start + std::min(last, kLineBytes), 0, kIntoL2);
+      __builtin_prefetch(start + std::min(last, 2 * kLineBytes), 0, kIntoL2);
+      __builtin_prefetch(start + std::min(last, 3 * kLineBytes), 0, kIntoL2);
+      __builtin_prefetch(start + last, 0, kIntoL2);
     }
     visit(i, BamView(records[i]));
   }

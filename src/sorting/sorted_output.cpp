@@ -63,12 +63,12 @@ class PartWriter {
   // `marks` is empty if no duplicates are marked.
   void write(const SortedBatch& batch, Marks marks) {
     const std::size_t step = batch.records_in(plan_.part_bytes);
-    written_ = 0;
+    const std::size_t first = written_;
     parallel_for(divide_up(batch.records.size(), step), plan_.threads, [&](std::size_t part) {
       const std::size_t begin = part * step;
       const std::size_t count = std::min(step, batch.records.size() - begin);
       try {
-        make_part(part, batch.records.subspan(begin, count),
+        make_part(first + part, batch.records.subspan(begin, count),
                   marks.empty() ? marks : marks.subspan(begin, count));
       } catch (...) {
         const std::lock_guard lock(mutex_);
@@ -98,7 +98,7 @@ class PartWriter {
 
     Slot& slot = ring_[part % ring_.size()];
     gather(records, marks, gathered);
-    writer_.encode(gathered, slot.part);
+    writer_.encode(gathered, part, slot.part);
 
     lock.lock();
     spares_.push_back(std::move(gathered));
@@ -138,7 +138,7 @@ class PartWriter {
   std::condition_variable slot_freed_;
   std::vector<Slot> ring_;
   std::vector<ByteBuffer> spares_;
-  std::size_t written_ = 0;  // parts of this batch
+  std::size_t written_ = 0;  // parts
   bool failed_ = false;
 };
 
