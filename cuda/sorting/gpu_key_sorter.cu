@@ -1,4 +1,4 @@
-#include "sorting/gpu_key_sorter.hpp"
+#include "cuda/sorting/gpu_key_sorter.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,9 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <mutex>
 
-#include "device.cuh"
-#include "gpualign/error.hpp"
-#include "gpualign/system.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "cuda/runtime/device.cuh"
 
 namespace gpualign::cuda {
 namespace {

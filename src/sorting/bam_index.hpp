@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "sorting/header.hpp"
 #include "sorting/record_tally.hpp"
 

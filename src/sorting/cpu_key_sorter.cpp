@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
 #include "sorting/key_sorter.hpp"
 #include "sorting/raw_array.hpp"
 

@@ -6,12 +6,12 @@
 #include <string>
 #include <utility>
 
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
 #include "sorting/duplicate_keys.hpp"
 #include "sorting/raw_array.hpp"
 
 namespace gpualign::sorting {
-namespace {
+inline namespace marking {  // has a name, as State has members of its types
 
 using Role = DuplicateKeys::Role;
 
@@ -180,7 +180,7 @@ struct alignas(64) Slice {
   DuplicateSummary counts;
 };
 
-}  // namespace
+}  // namespace marking
 
 class DuplicateMarker::State {
  public:

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "util/text.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::sorting {
 namespace {

@@ -9,12 +9,12 @@
 #include <cstring>
 #include <limits>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/byte_source.hpp"
-#include "gpualign/command_line.hpp"
-#include "gpualign/error.hpp"
+#include "base/byte_buffer.hpp"
+#include "base/command_line.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "io/byte_source.hpp"
 #include "sorting/record_filter.hpp"
-#include "util/text.hpp"
 
 namespace gpualign::sorting {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "sorting/header.hpp"
 
 namespace gpualign::sorting {

@@ -4,8 +4,8 @@
 
 #include <limits>
 
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::sorting {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 
 namespace gpualign::sorting {
 

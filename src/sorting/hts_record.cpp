@@ -6,8 +6,8 @@
 #include <cstring>
 #include <new>
 
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::sorting {
 namespace {

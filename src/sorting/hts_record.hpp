@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "records/bam_view.hpp"
 #include "sorting/header.hpp"
 

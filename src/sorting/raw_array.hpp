@@ -4,7 +4,7 @@
 #include <span>
 #include <type_traits>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 
 namespace gpualign::sorting {
 

@@ -11,8 +11,8 @@ extern "C" {  // htslib 1.16 omits this
 #include <memory>
 #include <new>
 
-#include "gpualign/error.hpp"
-#include "util/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpualign::sorting {
 namespace {

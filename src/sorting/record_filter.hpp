@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "records/bam_view.hpp"
 #include "sorting/filter_options.hpp"
 #include "sorting/header.hpp"

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "io/block_compressor.hpp"
 #include "sorting/fixmate.hpp"
 #include "sorting/header.hpp"

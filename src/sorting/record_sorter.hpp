@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gpualign/byte_buffer.hpp"
+#include "base/byte_buffer.hpp"
 #include "sorting/raw_array.hpp"
 #include "sorting/sort_plan.hpp"
 #include "sorting/spilled_runs.hpp"

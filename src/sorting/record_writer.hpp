@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "gpualign/byte_buffer.hpp"
-#include "gpualign/output_file.hpp"
+#include "base/byte_buffer.hpp"
 #include "io/block_compressor.hpp"
+#include "io/output_file.hpp"
 #include "sorting/bam_index.hpp"
 #include "sorting/header.hpp"
 #include "sorting/hts_record.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
 #include "sorting/duplicate_marker.hpp"
 #include "sorting/raw_array.hpp"
 #include "sorting/spill_file.hpp"

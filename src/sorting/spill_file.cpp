@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <utility>
 
-#include "files/temporary_name.hpp"
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
+#include "io/temporary_name.hpp"
 
 namespace gpualign::sorting {
 

@@ -6,7 +6,7 @@
 #include <queue>
 #include <utility>
 
-#include "gpualign/system.hpp"
+#include "base/system.hpp"
 #include "sorting/raw_array.hpp"
 
 namespace gpualign::sorting {

@@ -1,6 +1,6 @@
-#include "sorting/gpu_key_sorter.hpp"
+#include "cuda/sorting/gpu_key_sorter.hpp"
 
-#include "device.cuh"
+#include "cuda/runtime/device.cuh"
 #include "sorting/key_samples.hpp"
 #include "support/gpu.hpp"
 

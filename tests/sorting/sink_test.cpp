@@ -9,7 +9,7 @@
 #include <mutex>
 #include <random>
 
-#include "gpualign/error.hpp"
+#include "base/error.hpp"
 #include "sorting/key_samples.hpp"
 #include "sorting/sink_run.hpp"
 
