@@ -3,5 +3,5 @@ gpualign_part(sorting
           duplicate_summary.cpp filter_options.cpp fixmate.cpp header.cpp hts_record.cpp
           record_filter.cpp record_sink.cpp record_sorter.cpp record_tally.cpp record_writer.cpp
           sorted_output.cpp spill_file.cpp spilled_runs.cpp
-  LINK gpualign_block_compressor gpualign_io deps::hts deps::zstd)
+  LINK gpualign_io deps::hts deps::zstd)
 gpualign_unoptimised(filter_options.cpp)
