@@ -206,9 +206,10 @@ class GpuBlockCompressor final : public BlockCompressor {
 
 }  // namespace
 
-std::unique_ptr<BlockCompressor> make_gpu_block_compressor(Device& device,
-                                                           std::uint64_t memory_bytes) {
-  return std::make_unique<GpuBlockCompressor>(device, memory_bytes);
+std::unique_ptr<BlockCompressor> make_gpu_block_compressor(
+    Device& device, std::optional<std::uint64_t> memory_bytes) {
+  return std::make_unique<GpuBlockCompressor>(device,
+                                              memory_bytes.value_or(device.available_bytes() / 16));
 }
 
 }  // namespace gpualign::cuda

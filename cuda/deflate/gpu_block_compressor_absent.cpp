@@ -5,8 +5,8 @@
 
 namespace gpualign::cuda {
 
-std::unique_ptr<BlockCompressor> make_gpu_block_compressor(Device& /*device*/,
-                                                           std::uint64_t /*memory_bytes*/) {
+std::unique_ptr<BlockCompressor> make_gpu_block_compressor(
+    Device& /*device*/, std::optional<std::uint64_t> /*memory_bytes*/) {
   throw std::logic_error("a build without CUDA found a GPU");
 }
 

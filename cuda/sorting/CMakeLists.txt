@@ -1,3 +1,6 @@
 if(GPUALIGN_HAS_CUDA)
-  gpualign_part(gpu_key_sorter SOURCES gpu_key_sorter.cu LINK gpualign_runtime gpualign_sorting)
+  set(sources gpu_key_sorter.cu)
+else()
+  set(sources gpu_key_sorter_absent.cpp)
 endif()
+gpualign_part(gpu_key_sorter SOURCES ${sources} LINK gpualign_runtime gpualign_sorting)

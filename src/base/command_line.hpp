@@ -38,6 +38,9 @@ struct ProgramNames {
                                    std::string_view unit);
 [[nodiscard]] std::uint64_t parse_byte_size(std::string_view text);  // 7G, 500M, 1.5GiB; 1K = 1024
 
+// Another tool's options. Quotes and backslashes work as in a shell, but nothing is expanded.
+[[nodiscard]] std::vector<std::string> split_words(std::string_view text);
+
 // Empty entries are dropped.
 [[nodiscard]] std::vector<std::string> split_commas(std::string_view list);
 // Likewise, but a file whose name has commas is kept whole.

@@ -62,6 +62,31 @@ std::uint64_t parse_byte_size(std::string_view text) {
   reject(text, "a size with its unit, such as 7G or 500M");
 }
 
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char byte = text[at];
+    const char next = at + 1 < text.size() ? text[at + 1] : '\0';
+    if (quote == 0 && (is_whitespace(byte) || (byte == '\\' && next == '\n'))) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (byte == quote || (quote == 0 && (byte == '"' || byte == '\''))) {
+      quote = quote == 0 ? byte : '\0';
+    } else if (byte == '\\' && next != 0 &&
+               (quote == 0 || (quote == '"' && (next == '"' || next == '\\')))) {
+      words.back() += text[++at];
+    } else {
+      words.back() += byte;
+    }
+  }
+  if (quote != 0) throw InputError(fmt::format("the quote {} is never closed", quote));
+  return words;
+}
+
 std::vector<std::string> split_commas(std::string_view list) {
   std::vector<std::string> entries;
   while (!list.empty()) {

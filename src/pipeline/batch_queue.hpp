@@ -15,7 +15,8 @@ namespace gpualign {
 struct Batch {
   std::uint64_t number = 0;
   ReadBatch reads;
-  std::unique_ptr<AlignJob> job;
+  std::size_t reads_cut = 0;      // before any were trimmed away
+  std::unique_ptr<AlignJob> job;  // null if no read is left
   bool submitted = false;
 };
 

@@ -37,7 +37,7 @@ std::uint64_t stored_bytes(const InputOptions& input) {
 
 DeviceChoice::DeviceChoice(const RunOptions& options, const std::vector<Sample>& samples,
                            std::uint64_t index_bytes, std::uint64_t effort)
-    : options_(options), input_bytes_(stored_bytes(options.input)) {
+    : options_(options), index_bytes_(index_bytes), input_bytes_(stored_bytes(options.input)) {
   for (const Sample& sample : samples) input_bytes_ += stored_bytes(sample.options.input);
   const DeviceOptions::Kind kind = options.device.kind;
   if (kind == DeviceOptions::Kind::kCpu) return;
@@ -81,6 +81,11 @@ std::size_t DeviceChoice::read_ahead_batches(bool paired) const {
   if (ordinals_.empty()) return std::size_t{4} * options_.threads;
   return std::min(kMostBatches,
                   usable_memory_bytes() / 3 / (kBatchBytesPerMate * (paired ? 2 : 1)));
+}
+
+std::uint64_t DeviceChoice::spare_host_bytes() const {
+  const std::uint64_t usable = usable_memory_bytes();
+  return ordinals_.empty() ? usable - std::min(index_bytes_, usable / 8 * 7) : usable;
 }
 
 void DeviceChoice::start(const std::function<void(const Cards&)>& load) const {

@@ -18,6 +18,8 @@ class DeviceChoice {
   [[nodiscard]] std::uint64_t expected_reads() const;
   [[nodiscard]] std::uint32_t batch_reads() const;
   [[nodiscard]] std::size_t read_ahead_batches(bool paired) const;
+  // The host's memory, less the index if the CPU is to hold that.
+  [[nodiscard]] std::uint64_t spare_host_bytes() const;
 
   // Opens the cards for `load`. Under --device auto, if they turn out full or unusable, it is
   // called again with none.
@@ -28,6 +30,7 @@ class DeviceChoice {
   void explain_cpu(const std::string& reason) const;
 
   const RunOptions& options_;
+  std::uint64_t index_bytes_;
   std::uint64_t input_bytes_ = 0;
   std::vector<int> ordinals_;
 };

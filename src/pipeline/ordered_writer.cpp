@@ -57,6 +57,8 @@ void OrderedWriter::abandon() {
 }
 
 void BatchWriter::flush(bool ends_batch) {
+  piece.parts[records::kRecordStream].number = batch << kPieceBits | pieces_in_batch_;
+  pieces_in_batch_ = ends_batch ? 0 : pieces_in_batch_ + 1;
   outputs_.prepare(piece);
   const Stopwatch blocked;
   writer_.put(batch, piece, ends_batch);

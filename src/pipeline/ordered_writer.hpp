@@ -68,10 +68,12 @@ class BatchWriter {
 
  private:
   static constexpr std::size_t kPieceBytes = std::size_t{7} << 20;
+  static constexpr unsigned kPieceBits = 24;  // over 100 TB for one batch
 
   const Outputs& outputs_;
   OrderedWriter& writer_;
   StageSeconds& seconds_;
+  std::uint64_t pieces_in_batch_ = 0;
 };
 
 }  // namespace gpualign

@@ -1,6 +1,6 @@
 // One sample's run:
 //
-//   reader -> workers: parse, submit -> aligner -> workers: format -> writer, in order
+//   reader -> workers: trim, parse, submit -> aligner -> workers: format -> sinks, in order
 //
 // Each arrow is bounded, so memory does not grow with the number of reads.
 #include "pipeline/pipeline.hpp"
@@ -21,7 +21,9 @@ class Pipeline {
         input_(options.input),
         threads_(options.threads),
         source_(options.input, run.batch_reads, options.threads),
-        outputs_(options.input, options.output, run.references, options.threads),
+        stages_(run.stages, options),
+        outputs_(options.input, options.output, run.references, options.threads,
+                 run.stages.compressor(), stages_.sink_maker()),
         aligner_(run.aligner.begin_sample(options.input, outputs_)),
         queue_(share_of(run.read_ahead_batches)) {}
 
@@ -32,13 +34,15 @@ class Pipeline {
       write_batches(on_progress);
     }
     run_.index_loaded.get();  // a bad index is an error even without reads
-    result_.reads = reads_done_;
     result_.warnings = source_.warnings();
     result_.alerts = source_.alerts();
     aligner_->finish(source_, result_);
-    timed(result_.stages.write, [&] { outputs_.commit(); });
+    timed(result_.stages.write, [&] { outputs_.finish(); });
     result_.output_bytes = outputs_.bytes_written();
     std::ranges::move(outputs_.warnings(), std::back_inserter(result_.warnings));
+    stages_.finish(source_, result_);
+    stages_.commit();
+    timed(result_.stages.write, [&] { outputs_.commit(); });
     return result_;
   }
 
@@ -85,7 +89,7 @@ class Pipeline {
           workers.emplace_back([this] { submit_batches(); });
           workers.emplace_back([this] { format_batches(); });
         }
-        reads_taken_ += batch->reads.size();
+        reads_taken_ += batch->reads_cut = batch->reads.size();
         queue_.push(std::move(batch));
       }
       writer_.end_before(number, nullptr);
@@ -100,7 +104,9 @@ class Pipeline {
         timed(tally.stages.parse, [&] { source_.parse(batch->reads); });
         run_.index_loaded.get();
         queue_.wait_for_room(*batch, share_of(run_.aligner.job_limit()));
-        batch->job = timed(tally.stages.submit, [&] { return aligner_->submit(batch->reads); });
+        if (batch->reads.size() > 0) {
+          batch->job = timed(tally.stages.submit, [&] { return aligner_->submit(batch->reads); });
+        }
         queue_.mark_submitted(*batch);
       }
     });
@@ -111,8 +117,9 @@ class Pipeline {
       BatchWriter out(outputs_, writer_, tally.stages);
       while (std::unique_ptr<Batch> batch = queue_.next_to_format()) {
         out.batch = number = batch->number;
-        std::exchange(batch->job, nullptr)->report(out, tally.stages);
-        reads_done_ += batch->reads.size();
+        if (batch->job) std::exchange(batch->job, nullptr)->report(out, tally.stages);
+        tally.reads += batch->reads.size();
+        reads_done_ += batch->reads_cut;
         queue_.retire(std::move(batch));
         timed(tally.stages.format, [&] { out.flush(true); });
       }
@@ -134,6 +141,7 @@ class Pipeline {
   const InputOptions& input_;
   unsigned threads_;
   ReadSource source_;
+  SampleStages stages_;
   Outputs outputs_;
   std::unique_ptr<SampleAligner> aligner_;
   BatchQueue queue_;

@@ -1,6 +1,7 @@
 #include "pipeline/run.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "base/standard_streams.hpp"
 #include "io/output_file.hpp"
@@ -9,18 +10,44 @@
 
 namespace gpualign {
 
+namespace {
+
+// Joins the columns that the samples have stored, in this run or an earlier one.
+void write_count_table(const RunOptions& options, const std::vector<Sample>& samples,
+                       const RunStages& stages, ExitStatus status) {
+  if (status != ExitStatus::kSuccess) {
+    return tell(
+        warning_line(options.stages.counts_path + " was not written, as it needs every sample"));
+  }
+  std::vector<counting::Column> columns;
+  for (const Sample& sample : samples) {
+    const std::string& path = sample.options.stages.counts_path;
+    std::ifstream file(path, std::ios::binary);
+    auto counts =
+        stages.count_table().restore(std::string(std::istreambuf_iterator<char>(file), {}));
+    refuse_if(!counts, path + " is damaged; remove it, and --resume will count that sample again");
+    columns.push_back({sample.name, std::move(*counts)});
+  }
+  PendingFiles files;
+  stages.add_count_table(columns, files);
+  files.commit();
+}
+
+}  // namespace
+
 RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) {
   const Stopwatch clock;
   const bool many = !options.samples.sheet_path.empty();
   const std::vector<Sample> samples = many ? plan_samples(options) : std::vector<Sample>();
   const IndexLocation location = given->locate_index();
-  if (many) create_out_dir(options);
+  create_folders(options);
   check_output_paths(options, location.all_paths());
   const bool paired =
       options.input.may_hold_pairs() || std::ranges::any_of(samples, [](const Sample& sample) {
         return sample.options.input.may_hold_pairs();
       });
   const std::vector<FileStamp> index_stamps = stamp_files(location.all_paths());
+  const std::vector<FileStamp> stage_stamps = stamp_files(stage_input_paths(options));
   const IndexFiles index = open_index(location, given->index_needs(paired));
   const IndexImage image(index);
   const std::unique_ptr<Aligner> aligner = std::move(given);  // ends before the index does
@@ -28,26 +55,35 @@ RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) 
   // The index loads while the first reads are read.
   RunStats stats;
   const DeviceChoice choice(options, samples, image.bytes(), aligner->effort());
+  RunStages stages(options, index.references);
   const auto load = [&] {
-    choice.start([&](const Cards& cards) { aligner->load(image, cards, choice.expected_reads()); });
+    choice.start([&](const Cards& cards) {
+      aligner->load(image, cards, choice.expected_reads());
+      stages.use_cards(cards);
+    });
     stats.index_seconds = clock.seconds();
   };
   const RunContext run{.aligner = *aligner,
+                       .stages = stages,
                        .references = index.references,
                        .index_loaded = std::async(std::launch::async, load).share(),
                        .threads = options.threads,
                        .batch_reads = choice.batch_reads(),
                        .read_ahead_batches = choice.read_ahead_batches(paired)};
+  stages.start(run.index_loaded, choice.spare_host_bytes());
   if (many) {
     run.index_loaded.get();  // a bad index fails the run, not each sample
     const SamplesOutcome outcome = run_samples(
         options, samples,
         {.index = index_stamps,
+         .stage_inputs = stage_stamps,
          .settings = aligner->settings(),
          .align = std::bind_front(align_sample, std::cref(run)),
          .read_summary_line = std::bind_front(&Aligner::read_summary_line, aligner.get())});
     stats.result = outcome.total;
     stats.status = outcome.status;
+    if (!options.stages.counts_path.empty())
+      write_count_table(options, samples, stages, outcome.status);
   } else {
     ProgressBar bar(!options.quiet);
     stats.result = align_sample(run, options, [&](auto... done) { bar.update(done...); });

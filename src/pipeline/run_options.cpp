@@ -35,8 +35,8 @@ void declare_run_options(CommandLine& line, RunOptions& options) {
   line.flag("--standard-sam", options.output.standard_sam,
             "add the secondary flag, NH, HI and RG; keep -m reads");
   line.flag("--bam", options.bam, "write BAM, whatever the output's name");
-  line.number("--compression-level", options.output.compression_level, "for BAM and .gz, 0-9 (6)",
-              0, 9);
+  line.number("--compression-level", options.output.compression_level,
+              "0-9, on the CPU (default: on the GPU, or 6)", 0, 9);
 
   line.group("Many samples");
   line.text("--samples", "SHEET", options.samples.sheet_path,
@@ -52,6 +52,7 @@ void declare_run_options(CommandLine& line, RunOptions& options) {
               1 << 22);
   line.text("--stats", "FILE", options.stats_path, "write counts, times and memory use as JSON");
   line.own_options_follow();
+  declare_stage_options(line, options);
 }
 
 void check_run_options(const RunOptions& options) {
@@ -64,7 +65,7 @@ void check_run_options(const RunOptions& options) {
   }
   const OutputOptions& output = options.output;
   const bool bam = output.format == OutputFormat::kBam;
-  if (bam || output.standard_sam) {
+  if (bam || output.standard_sam || options.stages.any()) {
     refuse_if(output.reference_ids,
               std::string(bam ? "BAM" : "--standard-sam") + " excludes --refidx");
     const std::string fault = read_group_fault(output.read_group);
@@ -77,7 +78,7 @@ void check_run_options(const RunOptions& options) {
 std::vector<std::string> run_option_warnings(const RunOptions& options) {
   const InputOptions& input = options.input;
   const OutputOptions& output = options.output;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = stage_warnings(options);
   if (output.path.ends_with(".cram")) {
     warnings.push_back(output.path + " will not be CRAM; write BAM, and convert it with samtools");
   }
@@ -103,6 +104,7 @@ std::vector<std::string> run_option_warnings(const RunOptions& options) {
 void check_output_paths(const RunOptions& options, const std::vector<std::string>& index_files) {
   FileRoles roles;
   for (const std::string& path : index_files) roles.add_input("the index file", path);
+  for (const std::string& path : stage_input_paths(options)) roles.add_input("the input", path);
   roles.add_input("the sample sheet", options.samples.sheet_path);
   if (options.input.format != ReadFormat::kCommandLine) {
     for (const std::string& path : options.input.reads) roles.add_input("the reads", path);
@@ -111,10 +113,11 @@ void check_output_paths(const RunOptions& options, const std::vector<std::string
 
   const std::string& path = options.output.path;
   if (options.samples.sheet_path.empty()) {  // else each sample has outputs of its own
-    roles.add_output("the output", path);
+    if (options.stages.writes_alignments) roles.add_output("the output", path);
     for (const std::string& side : records::side_file_paths(options.input, options.output))
       roles.add_output("the side file", side);
   }
+  for (const std::string& made : stage_output_paths(options)) roles.add_output("the output", made);
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
 
   const bool native = options.output.format == OutputFormat::kNative;
@@ -123,9 +126,11 @@ void check_output_paths(const RunOptions& options, const std::vector<std::string
                      " holds FASTA or FASTQ or other reads, and will not be replaced; " +
                      "the reads come before the output, and several are joined by commas");
   }
-  if (records::holds_reads(options.stats_path)) {
-    throw InputError("--stats " + options.stats_path +
-                     " holds FASTA or FASTQ or other reads, and will not be replaced");
+  for (const auto& [option, file] :
+       {std::pair("--stats", options.stats_path), {"--counts", options.stages.counts_path}}) {
+    refuse_if(records::holds_reads(file),
+              fmt::format("{} {} holds FASTA or FASTQ or other reads, and will not be replaced",
+                          option, file));
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/command_line.hpp"
 #include "cuda/runtime/devices.hpp"
+#include "pipeline/stage_options.hpp"
 #include "reads/input_options.hpp"
 #include "records/output_options.hpp"
 
@@ -22,6 +23,7 @@ struct RunOptions {
   std::string index_prefix;
   InputOptions input;
   OutputOptions output;
+  StageOptions stages;
   DeviceOptions device;
   SampleOptions samples;
   unsigned threads = 1;

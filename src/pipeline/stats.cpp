@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/standard_streams.hpp"
+#include "base/text.hpp"
 
 namespace gpualign {
 namespace {
@@ -10,8 +11,15 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json stages_json(const StageSeconds& stages) {
-  return {{"read", stages.read},       {"parse", stages.parse},   {"submit", stages.submit},
-          {"collect", stages.collect}, {"format", stages.format}, {"write", stages.write}};
+  return {{"read", stages.read},
+          {"parse", stages.parse},
+          {"submit", stages.submit},
+          {"collect", stages.collect},
+          {"format", stages.format},
+          {"write", stages.write},
+          {"sort", stages.sort},
+          {"mark", stages.mark},
+          {"write_sorted", stages.write_sorted}};
 }
 
 Json device_json(const DeviceStats& device) {
@@ -28,8 +36,10 @@ Json device_json(const DeviceStats& device) {
 
 }  // namespace
 
-std::string RunResult::warning_lines(bool quiet) const {
+std::string RunResult::message_lines(bool quiet) const {
   std::string text;
+  for (const std::string& note : notes)
+    text += quiet ? "" : "# " + without_control_bytes(note) + "\n";
   for (const std::string& alert : alerts) text += warning_line(alert);
   for (const std::string& warning : warnings) text += quiet ? "" : warning_line(warning);
   return text;
@@ -45,6 +55,7 @@ std::string stats_json(const RunStats& stats) {
   const Json all = {{"version", GPUALIGN_VERSION},
                     {"counts", counts},
                     {"output_bytes", stats.result.output_bytes},
+                    {"spilled_runs", stats.result.spilled_runs},
                     {"threads", stats.threads},
                     {"total_seconds", stats.total_seconds},
                     {"index_seconds", stats.index_seconds},

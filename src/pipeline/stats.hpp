@@ -18,6 +18,10 @@ struct StageSeconds {
   double collect = 0;  // fetching results from the back end
   double format = 0;
   double write = 0;
+  // Of a sorted run, wall-clock time after the last read is aligned.
+  double sort = 0;
+  double mark = 0;
+  double write_sorted = 0;
 
   StageSeconds& operator+=(const StageSeconds& other) {
     read += other.read;
@@ -26,6 +30,9 @@ struct StageSeconds {
     collect += other.collect;
     format += other.format;
     write += other.write;
+    sort += other.sort;
+    mark += other.mark;
+    write_sorted += other.write_sorted;
     return *this;
   }
 };
@@ -46,6 +53,8 @@ struct RunResult {
   std::uint64_t reads = 0;  // or pairs
   StageSeconds stages;
   std::uint64_t output_bytes = 0;
+  std::uint64_t spilled_runs = 0;
+  std::vector<std::string> notes;     // sentences on what the stages did
   std::vector<std::string> warnings;  // each a sentence, without a prefix or a line end
   std::vector<std::string> alerts;    // warnings that input may be missing: --quiet keeps these
   std::string summary;                // the aligner's lines
@@ -54,8 +63,9 @@ struct RunResult {
     reads += other.reads;
     stages += other.stages;
     output_bytes += other.output_bytes;
+    spilled_runs += other.spilled_runs;
   }
-  [[nodiscard]] std::string warning_lines(bool quiet) const;
+  [[nodiscard]] std::string message_lines(bool quiet) const;
 };
 
 struct RunStats {

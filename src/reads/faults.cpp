@@ -13,6 +13,15 @@ InputError locate(const RecordFault& fault, const std::string& file, std::uint64
   return InputError(fmt::format("{}: record {}{}: {}", file, number, label, fault.what()));
 }
 
+InputError locate(const RecordFault& fault, const InputOptions& options,
+                  const std::array<std::string, 2>& files, const BatchContent& batch, unsigned mate,
+                  std::size_t index, std::string_view name) {
+  const std::uint64_t in_batch =
+      options.format == ReadFormat::kInterleaved ? 2 * index + mate : index;
+  const unsigned side = options.mates.empty() ? 0 : mate;
+  return locate(fault, files[side], batch.origins[side].records_before + in_batch + 1, name);
+}
+
 std::string describe_counts(std::size_t bases, std::size_t qualities) {
   return fmt::format("it has {} {} but {} {}", bases, bases == 1 ? "base" : "bases", qualities,
                      qualities == 1 ? "quality" : "qualities");

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "reads/read_source.hpp"
 
 namespace gpualign::reads {
 
@@ -19,6 +20,11 @@ struct RecordFault : std::runtime_error {
 // `number` counts from 1 within the file; `name` may be empty.
 [[nodiscard]] InputError locate(const RecordFault& fault, const std::string& file,
                                 std::uint64_t number, std::string_view name);
+
+// For the read that was cut as a batch's `index`-th. `files` are those of its two mates.
+[[nodiscard]] InputError locate(const RecordFault& fault, const InputOptions& options,
+                                const std::array<std::string, 2>& files, const BatchContent& batch,
+                                unsigned mate, std::size_t index, std::string_view name);
 
 [[nodiscard]] std::string describe_counts(std::size_t bases, std::size_t qualities);
 

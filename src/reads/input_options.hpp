@@ -3,10 +3,15 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace gpualign {
+
+namespace trimming {
+struct TrimOptions;
+}
 
 inline constexpr std::uint32_t kMaxReadLength = 1024;
 
@@ -34,7 +39,12 @@ struct InputOptions {
   std::uint32_t trim3 = 0;
   std::uint64_t skip = 0;
   std::uint64_t up_to = std::numeric_limits<std::uint64_t>::max();
+  // --trim comes before all of the above: -s and -u count the reads that it keeps.
+  std::shared_ptr<const trimming::TrimOptions> trim;
+  bool trim_auto = false;
+  bool needs_records = true;  // false: no side file takes them, so trimming need not rewrite them
 
+  [[nodiscard]] bool trims() const { return trim || trim_auto; }
   [[nodiscard]] bool may_hold_pairs() const {
     return !mates.empty() || format == ReadFormat::kTabbed || format == ReadFormat::kInterleaved;
   }

@@ -52,9 +52,8 @@ class BatchParser {
         parse_read(seconds[index_], '2');
       }
     } catch (const RecordFault& fault) {
-      const std::uint64_t in_batch = is(ReadFormat::kInterleaved) ? 2 * index_ + mate : index_;
-      const unsigned side = options_.mates.empty() ? 0 : mate;
-      throw locate(fault, files[side], batch_.origins[side].records_before + in_batch + 1,
+      throw locate(fault, options_, files, batch_, mate,
+                   options_.trims() ? batch_.cut_indexes[index_] : index_,
                    without_line_ends(batch_.view(batch_.fields[mate][index_].name)));
     }
   }

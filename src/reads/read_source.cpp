@@ -8,6 +8,7 @@
 #include "reads/parser.hpp"
 #include "reads/read_source.hpp"
 #include "reads/record_stream.hpp"
+#include "reads/trim_stage.hpp"
 
 namespace gpualign {
 namespace {
@@ -46,9 +47,13 @@ class ReadSource::State {
     for (unsigned side = 0; side < sides; ++side) {
       streams_.emplace_back(options_, side, std::max(threads / sides, 1U), stop_.get_token());
     }
+    if (!options_.trims()) return;
+    trimming_.emplace(options_, threads, std::bind_front(&State::cut, this),
+                      std::bind_front(&State::labels, this));
   }
 
   bool next(BatchContent& batch) {
+    if (trimming_) return trimming_->next(batch);
     while (number_ < options_.skip) {
       if (!cut(batch, options_.skip - number_)) return false;
     }
@@ -58,11 +63,8 @@ class ReadSource::State {
   void interrupt() { stop_.request_stop(); }
 
   void parse(BatchContent& batch) {
-    std::array<std::string, 2> files;
-    for (std::size_t side = 0; side < streams_.size(); ++side) {
-      files[side] = streams_[side].label(batch.origins[side].list_index);
-    }
-    const reads::InputNotes notes = reads::parse_batch(options_, files, batch);
+    if (trimming_) trimming_->finish(batch);
+    const reads::InputNotes notes = reads::parse_batch(options_, labels(batch), batch);
     const std::lock_guard lock(notes_mutex_);
     notes_.add(notes);
   }
@@ -97,7 +99,19 @@ class ReadSource::State {
 
   [[nodiscard]] bool mates_differ() const { return notes_.mates_differ(); }
 
+  [[nodiscard]] const reads::TrimStage* trimming() const {
+    return trimming_ ? &*trimming_ : nullptr;
+  }
+
  private:
+  [[nodiscard]] std::array<std::string, 2> labels(const BatchContent& batch) const {
+    std::array<std::string, 2> files;
+    for (std::size_t side = 0; side < streams_.size(); ++side) {
+      files[side] = streams_[side].label(batch.origins[side].list_index);
+    }
+    return files;
+  }
+
   // Cuts between 1 and `most` reads or pairs; false if there are none.
   bool cut(BatchContent& batch, std::uint64_t most) {
     for (auto& fields : batch.fields) fields.clear();
@@ -184,6 +198,7 @@ class ReadSource::State {
   std::stop_source stop_;
   std::deque<RecordStream> streams_;  // one, or one for each mate
   std::uint64_t number_ = 0;          // of the next read or pair
+  std::optional<reads::TrimStage> trimming_;
 
   std::mutex notes_mutex_;
   reads::InputNotes notes_;
@@ -216,6 +231,10 @@ std::vector<std::string> ReadSource::warnings() const {
 
 std::vector<std::string> ReadSource::alerts() const {
   return state_->alerts();
+}
+
+const reads::TrimStage* ReadSource::trimming() const {
+  return state_->trimming();
 }
 
 bool ReadSource::mates_differ() const {

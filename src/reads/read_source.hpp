@@ -20,6 +20,8 @@ inline constexpr std::size_t kMaxRecordBytes = std::size_t{1} << 20;  // blank l
 
 namespace reads {
 
+class TrimStage;
+
 // Bytes of a batch. The top two bits of `start` choose one of its buffers; the rest are an offset.
 struct Span {
   static constexpr unsigned kOffsetBits = 30;
@@ -43,11 +45,14 @@ struct Origin {
 
 struct BatchContent {
   static constexpr unsigned kRewritten = 2;
+  static constexpr unsigned kTrimmed = 3;
 
-  std::array<ByteBuffer, 3> buffers;          // each mate file's text, then rewritten fields
+  std::array<ByteBuffer, 4> buffers;          // each mate file's text, then rewritten fields
   std::array<std::vector<Fields>, 2> fields;  // by mate; an absent second mate has no name
   std::array<Origin, 2> origins;
-  std::uint64_t first_number = 0;  // counts reads or pairs over all files, skipped ones too
+  std::uint64_t first_number = 0;          // counts reads or pairs over all files, skipped ones too
+  std::uint64_t serial = 0;                // counts batches
+  std::vector<std::uint32_t> cut_indexes;  // once trimmed: each read's place among those cut
 
   [[nodiscard]] std::string_view view(Span span) const {
     return {buffers[span.start >> Span::kOffsetBits].data() + (span.start & Span::kOffsetMask),
@@ -99,11 +104,11 @@ class ReadSource {
   void interrupt();
 
   // Cuts the next batch; false at the end. One thread at a time. A batch has `batch_reads` reads
-  // or pairs unless a file ends or its text would pass about 4 MB; it is never empty. Throws
+  // or pairs unless a file ends or its text would pass about 4 MB; only trimming empties it. Throws
   // InputError, but only after handing out every record that stands before the fault.
   [[nodiscard]] bool next(ReadBatch& batch);
 
-  // Call once for every batch, on any thread. Throws InputError.
+  // Call once for every batch, on any thread, starting them in their order. Throws InputError.
   void parse(ReadBatch& batch) const;
 
   // From 0 to 1; unknown for pipes. Any thread.
@@ -113,6 +118,7 @@ class ReadSource {
   [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] std::vector<std::string> alerts() const;
   [[nodiscard]] bool mates_differ() const;
+  [[nodiscard]] const reads::TrimStage* trimming() const;  // null without --trim
 
  private:
   class State;

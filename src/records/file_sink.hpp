@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "io/block_compressor.hpp"
 #include "io/output_file.hpp"
 #include "records/sink.hpp"
 
@@ -12,8 +13,9 @@ namespace gpualign::records {
 class FileSink final : public Sink {
  public:
   // Without a call of `open`, the file is made only if it gets any bytes or replaces an older one.
-  FileSink(std::string path, bool compressed, int level)
-      : path_(std::move(path)), compressed_(compressed), level_(level) {}
+  // A null `compressor` writes plain bytes.
+  FileSink(std::string path, BlockCompressor* compressor)
+      : path_(std::move(path)), compressor_(compressor) {}
 
   void open(std::string_view header, unsigned threads);
 
@@ -27,8 +29,7 @@ class FileSink final : public Sink {
   void write_bytes(std::string_view bytes);
 
   std::string path_;
-  bool compressed_;
-  int level_;
+  BlockCompressor* compressor_;
   // The writer's, on a cache line of their own.
   alignas(64) std::optional<OutputFile> file_;
   std::uint64_t bytes_written_ = 0;

@@ -7,24 +7,41 @@
 
 namespace gpualign {
 
+namespace {
+
+OutputOptions as_bam(OutputOptions options) {
+  options.format = OutputFormat::kBam;
+  return options;
+}
+
+}  // namespace
+
 using records::kRecordStream;
 using records::kStreams;
 
 Outputs::Outputs(const InputOptions& input, const OutputOptions& options,
-                 std::span<const Reference> references, unsigned threads)
+                 std::span<const Reference> references, unsigned threads,
+                 BlockCompressor& compressor, const MakeSink& make_sink)
     : options_(options),
-      encoder_(input, options, references),
+      encoder_(input, make_sink ? as_bam(options) : options, references),
       paths_(records::stream_paths(input, options)),
       pair_is_one_record_(input.format == ReadFormat::kTabbed),
       name_notes_(encoder_.header_names().notes()) {
   const auto sink_for = [&](const std::string& path, bool bam) {
-    return std::make_unique<records::FileSink>(path, bam || path.ends_with(".gz"),
-                                               options.compression_level);
+    return std::make_unique<records::FileSink>(
+        path, bam || path.ends_with(".gz") ? &compressor : nullptr);
   };
   for (std::size_t stream = records::kAlignedStream; stream < kStreams; ++stream) {
     if (!paths_[stream].empty()) sinks_[stream] = sink_for(paths_[stream], false);
   }
   ByteBuffer header;
+  if (make_sink) {
+    if (options.sam_header)
+      records::append_header_text(header, input, options, references, encoder_.header_names());
+    sinks_[kRecordStream] =
+        make_sink(std::string(header.view()), encoder_.header_names(), references);
+    return;
+  }
   if (options.format != OutputFormat::kNative) {
     records::append_header(header, input, options, references, encoder_.header_names());
   } else if (options.reference_ids) {
@@ -59,7 +76,7 @@ void Outputs::write(OutputPiece& piece) {
   name_notes_ |= std::exchange(piece.name_notes, 0);
 }
 
-void Outputs::commit() {
+void Outputs::finish() {
   for (std::size_t stream = kStreams; stream-- > 0;) {
     if (!sinks_[stream]) continue;
     if (stream != kRecordStream && sinks_[stream]->bytes_written() == 0 &&
@@ -68,6 +85,9 @@ void Outputs::commit() {
     }
     sinks_[stream]->finish();
   }
+}
+
+void Outputs::commit() {
   for (std::size_t stream = kStreams; stream-- > 0;) {
     if (sinks_[stream]) sinks_[stream]->commit();
   }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "io/block_compressor.hpp"
 #include "reads/read_view.hpp"
 #include "records/encoder.hpp"
 #include "records/paths.hpp"
@@ -34,9 +36,14 @@ struct OutputPiece {
 
 class Outputs {
  public:
-  // Opens the output and writes its header.
+  // Gives the sink for BAM-encoded records, whatever the output's format.
+  using MakeSink = std::function<std::unique_ptr<records::Sink>(
+      std::string header_text, const records::ReferenceNames& names, std::span<const Reference>)>;
+
+  // Opens the output and writes its header. With `make_sink`, that is left to its sink.
   Outputs(const InputOptions& input, const OutputOptions& options,
-          std::span<const Reference> references, unsigned threads);
+          std::span<const Reference> references, unsigned threads, BlockCompressor& compressor,
+          const MakeSink& make_sink = {});
 
   [[nodiscard]] const OutputOptions& options() const { return options_; }
   [[nodiscard]] std::string_view reference_name(std::size_t reference) const {
@@ -55,7 +62,8 @@ class Outputs {
 
   // The rest are for one thread at a time. `write` leaves the piece empty.
   void write(OutputPiece& piece);
-  // Finishes every file before it replaces any, and replaces the alignments last.
+  void finish();
+  // After `finish`. Replaces the alignments last.
   void commit();
   [[nodiscard]] std::uint64_t bytes_written() const;  // to all files, after compression
   [[nodiscard]] std::vector<std::string> warnings() const;

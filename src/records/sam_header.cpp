@@ -26,17 +26,6 @@ std::optional<std::string> find_field(const std::string& fields, const std::stri
   return fields.substr(start, fields.find('\t', start) - start);
 }
 
-// The first read file's name up to its first dot, so that merged samples stay apart.
-std::string default_sample_name(const InputOptions& input) {
-  std::string name;
-  if (input.format != ReadFormat::kCommandLine && !input.reads.empty() && input.reads[0] != "-" &&
-      !input.reads[0].starts_with("/dev/")) {
-    name = std::filesystem::path(input.reads[0]).filename();
-    name = without_control_bytes(name.substr(0, name.find('.')));
-  }
-  return name.empty() ? "sample" : name;
-}
-
 // Bowtie prints the fields unchecked. htslib needs an ID, and Picard a sample and a platform too.
 std::string read_group_fields(const InputOptions& input, const OutputOptions& output) {
   std::string fields = given_read_group(output);
@@ -51,8 +40,35 @@ std::string read_group_fields(const InputOptions& input, const OutputOptions& ou
   return fields;
 }
 
-void append_text(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,
-                 std::span<const Reference> references, const ReferenceNames& names) {
+void append_int32(ByteBuffer& out, std::uint64_t value) {
+  out.end_at(put_binary(out.room(sizeof(std::uint32_t)), static_cast<std::uint32_t>(value)));
+}
+
+void check_fits_bam(std::uint64_t size, std::string_view what) {
+  if (size <= std::numeric_limits<std::int32_t>::max()) return;
+  throw InputError("'" + std::string(what) + "' is longer than BAM allows; write SAM instead");
+}
+
+}  // namespace
+
+std::string default_sample_name(const InputOptions& input) {
+  std::string name;
+  if (input.format != ReadFormat::kCommandLine && !input.reads.empty() && input.reads[0] != "-" &&
+      !input.reads[0].starts_with("/dev/")) {
+    name = std::filesystem::path(input.reads[0]).filename();
+    name = without_control_bytes(name.substr(0, name.find('.')));
+  }
+  return name.empty() ? "sample" : name;
+}
+
+std::string read_group_id(const InputOptions& input, const OutputOptions& output) {
+  const std::string fields = given_read_group(output);
+  return find_field(fields, "ID")
+      .value_or(find_field(fields, "SM").value_or(default_sample_name(input)));
+}
+
+void append_header_text(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,
+                        std::span<const Reference> references, const ReferenceNames& names) {
   constexpr std::size_t kSequenceLineBytes = 40;  // but for the name
   out.append(output.standard_sam ? "@HD\tVN:1.6\tSO:unsorted\tGO:query\n"
                                  : "@HD\tVN:1.0\tSO:unsorted\n");
@@ -69,31 +85,14 @@ void append_text(ByteBuffer& out, const InputOptions& input, const OutputOptions
              without_control_bytes(output.command_line) + "\"\n");
 }
 
-void append_int32(ByteBuffer& out, std::uint64_t value) {
-  out.end_at(put_binary(out.room(sizeof(std::uint32_t)), static_cast<std::uint32_t>(value)));
-}
-
-void check_fits_bam(std::uint64_t size, std::string_view what) {
-  if (size <= std::numeric_limits<std::int32_t>::max()) return;
-  throw InputError("'" + std::string(what) + "' is longer than BAM allows; write SAM instead");
-}
-
-}  // namespace
-
-std::string read_group_id(const InputOptions& input, const OutputOptions& output) {
-  const std::string fields = given_read_group(output);
-  return find_field(fields, "ID")
-      .value_or(find_field(fields, "SM").value_or(default_sample_name(input)));
-}
-
 void append_header(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,
                    std::span<const Reference> references, const ReferenceNames& names) {
   if (output.format != OutputFormat::kBam) {
-    if (output.sam_header) append_text(out, input, output, references, names);
+    if (output.sam_header) append_header_text(out, input, output, references, names);
     return;
   }
   ByteBuffer text;
-  append_text(text, input, output, references, names);
+  append_header_text(text, input, output, references, names);
   check_fits_bam(text.size(), "the header");
   out.append("BAM\1");
   append_int32(out, text.size());

@@ -11,8 +11,14 @@
 
 namespace gpualign::records {
 
+// The first read file's name up to its first dot, so that merged samples stay apart.
+[[nodiscard]] std::string default_sample_name(const InputOptions& input);
+
 // The ID by which --standard-sam's records refer to the header's read group.
 [[nodiscard]] std::string read_group_id(const InputOptions& input, const OutputOptions& output);
+
+void append_header_text(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,
+                        std::span<const Reference> references, const ReferenceNames& names);
 
 // The header as text or, for BAM, in binary.
 void append_header(ByteBuffer& out, const InputOptions& input, const OutputOptions& output,

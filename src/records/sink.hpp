@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "base/byte_buffer.hpp"
 
@@ -9,10 +10,19 @@ namespace gpualign::records {
 
 // A stretch of one stream: whole records, or whole reads. It is used again, and keeps its memory.
 struct Part {
+  struct Prepared {
+    virtual ~Prepared() = default;
+    [[nodiscard]] virtual std::size_t size() const = 0;
+  };
+
+  std::uint64_t number = 0;  // rises in input order, and may skip
   ByteBuffer plain;
   ByteBuffer compressed;
+  std::unique_ptr<Prepared> prepared;  // for a sink that makes something else of `plain`
 
-  [[nodiscard]] std::size_t size() const { return plain.size() + compressed.size(); }
+  [[nodiscard]] std::size_t size() const {
+    return plain.size() + compressed.size() + (prepared ? prepared->size() : 0);
+  }
 };
 
 class Sink {

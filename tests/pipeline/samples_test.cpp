@@ -99,26 +99,27 @@ class Samples : public ::testing::Test {
   std::vector<std::string> run(const std::vector<Sample>& samples, SamplesOutcome& result) const {
     std::mutex mutex;
     std::vector<std::string> started;
-    create_out_dir(options);
-    result = run_samples(
-        options, samples,
-        {stamp_files({"index.1.ebwt", "index.3.ebwt"}), bowtie1::ReadAligner(options).settings(),
-         [&](const RunOptions& sample, const OnProgress&) {
-           {
-             const std::lock_guard lock(mutex);
-             started.push_back(fs::path(sample.output.path).stem());
-           }
-           OutputFile output(sample.output.path);
-           output.write("alignments");
-           during_alignment(sample);
-           output.commit();
-           RunResult counted;
-           counted.reads = 4;
-           counted.summary =
-               bowtie1::summary_text({.reads = 4, .unaligned = 1, .single_alignments = 3}, {});
-           return counted;
-         },
-         bowtie1::read_summary_line});
+    create_folders(options);
+    result = run_samples(options, samples,
+                         {stamp_files({"index.1.ebwt", "index.3.ebwt"}),
+                          {},
+                          bowtie1::ReadAligner(options).settings(),
+                          [&](const RunOptions& sample, const OnProgress&) {
+                            {
+                              const std::lock_guard lock(mutex);
+                              started.push_back(fs::path(sample.output.path).stem());
+                            }
+                            OutputFile output(sample.output.path);
+                            output.write("alignments");
+                            during_alignment(sample);
+                            output.commit();
+                            RunResult counted;
+                            counted.reads = 4;
+                            counted.summary = bowtie1::summary_text(
+                                {.reads = 4, .unaligned = 1, .single_alignments = 3}, {});
+                            return counted;
+                          },
+                          bowtie1::read_summary_line});
     return started;
   }
 

@@ -54,11 +54,13 @@ class OutputTest : public ::testing::Test {
   std::string run(const std::string& name, OutputFormat format, const Fill& fill) {
     options.output.path = folder.path(name);
     options.output.format = format;
-    Outputs output(options.input, options.output, references, options.threads);
+    const auto compressor = make_cpu_block_compressor(-1);
+    Outputs output(options.input, options.output, references, options.threads, *compressor);
     OutputPiece piece;
     fill({make_formatter(options, output)}, piece);
     output.prepare(piece);
     output.write(piece);
+    output.finish();
     output.commit();
     warnings = output.warnings();
     return folder.read(name);

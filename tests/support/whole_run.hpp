@@ -13,9 +13,13 @@ inline RunStats align_with(const bowtie1::AlignOptions& options, const IndexImag
   aligner.use(index, std::move(backend));
   std::promise<void> loaded;
   loaded.set_value();
+  const std::shared_future<void> ready = loaded.get_future();
+  RunStages stages(options, index.files().references);
+  stages.use_cards({});
+  stages.start(ready, usable_memory_bytes());
   RunStats stats;
-  stats.result = align_sample({aligner, index.files().references, loaded.get_future().share(),
-                               options.threads, batch_reads, read_ahead_batches},
+  stats.result = align_sample({aligner, stages, index.files().references, ready, options.threads,
+                               batch_reads, read_ahead_batches},
                               options);
   aligner.add_stats(stats);
   return stats;

@@ -240,7 +240,8 @@ void declare_align_options(CommandLine& line, AlignArguments& arguments) {
   declare_refused(line);
   declare_run_options(line, options);
   line.brief_help(
-      "-x,-U,-1,-2,-f,-v,-n,-X,-k,-a,-m,--best,--strata,-S,--un,--samples,--out-dir,--resume,-p,--"
+      "-x,-U,-1,-2,-f,-v,-n,-X,-k,-a,-m,--best,--strata,-S,--un,--trim,--sort,--markdup,--filter,--"
+      "counts,--reports,--samples,--out-dir,--resume,-p,--"
       "device");
 }
 

@@ -23,6 +23,7 @@ constexpr const char* kIntroduction =
   gpualign -x genome -1 r1.fq.gz -2 r2.fq.gz -X 500 out.bam
   gpualign -x genome -v 2 -m 1 --best --strata chip.fq.gz chip.bam
   gpualign -x hairpins -v 1 -a --best --strata --norc -f small.fa hits.txt
+  gpualign -x genome raw.fq.gz --trim auto --markdup --reports qc out.bam
   gpualign -x genome --samples sheet.csv --out-dir aligned --bam
 
 Usage: gpualign [options] -x INDEX {READS | -U READS} [OUTPUT]
@@ -117,7 +118,8 @@ void check_conflicts(const AlignArguments& arguments) {
               "--strata needs -a, -m, -M or a -k above 1");
   }
 
-  refuse_if((output_format(arguments) == OutputFormat::kBam || output.standard_sam) &&
+  refuse_if((output_format(arguments) == OutputFormat::kBam || output.standard_sam ||
+             options.stages.any()) &&
                 options.format.mapq > kMostSamMapq,
             "BAM and --standard-sam need a --mapq of at most 255");
 }
@@ -144,6 +146,18 @@ std::vector<std::string> find_warnings(const AlignOptions& options, const Comman
   if (input.format == ReadFormat::kWindows && (input.trim5 > 0 || input.trim3 > 0)) {
     warnings.emplace_back("-5 and -3 have no effect with -F");
   }
+  const StageOptions& stages = options.stages;
+  if (options.search.report_limit > 1 && !output.standard_sam) {
+    if (stages.features)
+      warnings.emplace_back(
+          "each of a read's alignments will be counted; --standard-sam adds the NH tag, by which "
+          "--features knows them");
+    if (stages.duplicates != sorting::SinkOptions::Duplicates::kIgnore) {
+      warnings.emplace_back(
+          "samtools' rules take a read's further alignments for mates or duplicates; add "
+          "--standard-sam, which flags them as secondary");
+    }
+  }
   if (input.may_hold_pairs() && options.search.min_insert > options.search.max_insert) {
     warnings.emplace_back("-I is above -X, so hardly any pair can align");
   }
@@ -160,6 +174,7 @@ AlignOptions settle(const AlignArguments& arguments) {
   if (!arguments.interleaved.empty()) options.input.format = ReadFormat::kInterleaved;
   if (arguments.report_all) options.search.report_limit = kUnlimited;
   options.output.format = output_format(arguments);
+  settle_stage_options(options, options.output.format != OutputFormat::kNative);
   options.output.native_columns = kNativeColumns - std::popcount(options.format.suppressed_columns);
   return options;
 }

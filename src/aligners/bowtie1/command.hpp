@@ -20,7 +20,8 @@ struct AlignCommand {
   std::vector<std::string> warnings;  // bare sentences; none with --quiet
 };
 
-// Throws InputError for a bad option or a conflict between options. Opens no file.
+// Throws InputError for a bad option or a conflict between options. Reads only the files
+// that --trim and --filter name.
 [[nodiscard]] AlignCommand parse_align_command(int argc, const char* const* argv);
 
 }  // namespace gpualign::bowtie1

@@ -120,7 +120,7 @@ std::string single_cause(const Probes& ends, const SearchOptions& search) {
                        five->reverse ? "--norc" : "--nofw");
   }
   if (five && !three)
-    return "match at their 5' end only; trim the adapter or poor bases from the other, or use -3";
+    return "match at their 5' end only; --trim the adapter or poor bases from the other, or use -3";
   if (three && !five)
     return "match at their 3' end only; trim the barcode or vector from the other with -5";
   return "";
@@ -150,8 +150,7 @@ std::optional<std::string> Diagnosis::explain(const ReadCounts& counts,
   const auto cause_of = [&](const Mates& mates, const Probes& ends) -> std::string {
     for (const Adapter& adapter : kAdapters) {
       if (mates[0].find(adapter.start) == std::string::npos) continue;
-      return fmt::format("hold {} ({}); trim it first, as with cutadapt -a", adapter.name,
-                         adapter.start);
+      return fmt::format("hold {0}; add --trim \"-a {1}\"", adapter.name, adapter.start);
     }
     if (std::max(mates[0].size(), mates[1].size()) > longest) {
       return fmt::format(

@@ -13,8 +13,6 @@ class Layout {
  public:
   explicit Layout(const std::string& out_dir) : folder_(out_dir) {}
 
-  void create_folders() const;
-
   [[nodiscard]] std::string file(const std::string& sample, const std::string& suffix) const {
     return folder_ / (sample + '.' + suffix);
   }
@@ -22,14 +20,17 @@ class Layout {
   [[nodiscard]] std::string record(const std::string& sample) const {
     return records() / (sample + ".done");
   }
+  [[nodiscard]] std::string counts(const std::string& sample) const {
+    return records() / (sample + ".counts");
+  }
 
   // All that the sample may write, but for its record.
   [[nodiscard]] std::vector<std::string> outputs(const Sample& sample) const;
 
- private:
   // No sample's name starts with a dot.
   [[nodiscard]] std::filesystem::path records() const { return folder_ / ".gpualign"; }
 
+ private:
   std::filesystem::path folder_;
 };
 

@@ -9,6 +9,7 @@
 #include "pipeline/samples/samples.hpp"
 #include "pipeline/samples/sheet.hpp"
 #include "records/sam_header.hpp"
+#include "trimming/options.hpp"
 
 namespace gpualign {
 namespace samples {
@@ -60,7 +61,18 @@ Sample make_sample(const RunOptions& shared, const Layout& layout, SheetEntry en
   options.stats_path.clear();
   options.input.reads = std::move(entry.reads);
   options.input.mates = std::move(entry.mates);
-  options.output.path = layout.file(sample.name, suffix_of(options.output.format));
+  StageOptions& stages = options.stages;
+  stages.sample_name = sample.name;
+  if (!stages.counts_path.empty()) stages.counts_path = layout.counts(sample.name);
+  if (stages.writes_alignments)
+    options.output.path = layout.file(sample.name, suffix_of(options.output.format));
+  try {
+    if (const InputOptions& input = options.input; input.trim)
+      trimming::check_reads_suit(*input.trim, input.may_hold_pairs(),
+                                 input.format != ReadFormat::kFasta);
+  } catch (const InputError& error) {
+    throw InputError("sample '" + sample.name + "': " + error.what());
+  }
   const auto place = [&](const std::string& option, std::string& path) {
     if (path.empty() || path == kDiscarded) return;
     if (path.find('/') != std::string::npos) {
@@ -96,6 +108,8 @@ void check_samples_keep_apart(const RunOptions& options, const Layout& layout,
       }
     }
   }
+  for (const std::string& path : stage_output_paths(options))
+    claim(path, "a file of --counts", true);
   if (!options.stats_path.empty()) claim(options.stats_path, "the file of --stats", true);
   for (const Sample& sample : samples) {
     for (const std::string& path : layout.outputs(sample)) {

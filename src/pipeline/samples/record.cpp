@@ -109,7 +109,7 @@ class Description {
 
 void describe(Description& out, const InputOptions& input) {
   const auto& [format, reads, mates, quality_scale, integer_qualities, window_length, window_step,
-               trim5, trim3, skip, up_to] = input;
+               trim5, trim3, skip, up_to, trim, trim_auto, needs_records] = input;
   out.option("read-format", format);
   out.option("quality-scale", quality_scale);
   out.option("integer-quals", integer_qualities);
@@ -148,9 +148,11 @@ std::optional<std::string> describe_task(const RunOptions& options, const Sample
   describe(description, options.input);
   for (const auto& [name, value] : work.settings) description.option(name, value);
   describe(description, options.output);
+  for (const auto& [name, value] : stage_settings(options)) description.option(name, value);
   description.files("index",
                     work.index);  // an index may lack the files that the search does not need
-  if (description.files("reads", stamp_files(options.input.reads)) &&
+  if (description.files("input", work.stage_inputs) &&
+      description.files("reads", stamp_files(options.input.reads)) &&
       description.files("reads2", stamp_files(options.input.mates))) {
     return description.text();
   }

@@ -187,10 +187,11 @@ class SampleRunner {
       throw;
     }
 
-    log.write(result.warning_lines(false) + result.summary);
+    log.write(result.message_lines(false) + result.summary);
     log.commit();
     std::ranges::for_each(outputs, sync_to_disk);
-    sync_to_disk(options_.samples.out_dir);
+    for (const std::string& folder : {options_.samples.out_dir, options_.stages.reports_dir})
+      sync_to_disk(folder);
     record.store(task ? *task + describe_outputs(outputs) : kNoResult);
 
     advance(job, result.reads, 1);
@@ -237,8 +238,15 @@ class SampleRunner {
 }  // namespace
 }  // namespace samples
 
-void create_out_dir(const RunOptions& options) {
-  samples::Layout(options.samples.out_dir).create_folders();
+void create_folders(const RunOptions& options) {
+  const bool many = !options.samples.sheet_path.empty();
+  for (const std::string& folder :
+       {many ? samples::Layout(options.samples.out_dir).records().native() : "",
+        options.stages.reports_dir}) {
+    std::error_code error;
+    if (!folder.empty()) std::filesystem::create_directories(folder, error);
+    if (error) throw OutputError("cannot create " + folder + ": " + error.message());
+  }
 }
 
 SamplesOutcome run_samples(const RunOptions& options, const std::vector<Sample>& samples,

@@ -20,9 +20,9 @@ struct Sample {
 // Reads and checks the whole sheet, and writes nothing. Throws InputError.
 [[nodiscard]] std::vector<Sample> plan_samples(const RunOptions& options);
 
-// Comes before run_samples, and before any check of --stats, which may lie in the folder. Throws
+// Makes --out-dir and --reports. Comes before any check of the files that may lie in them. Throws
 // OutputError.
-void create_out_dir(const RunOptions& options);
+void create_folders(const RunOptions& options);
 
 // How --resume knows a file again. Stamp it before opening it: if it is then replaced, the record
 // errs towards aligning again.
@@ -39,6 +39,7 @@ struct FileStamp {
 
 struct SampleWork {
   std::vector<FileStamp> index;
+  std::vector<FileStamp> stage_inputs;
   Settings settings;
   // Aligns one sample with `options.threads` workers and commits its output, or throws.
   // It is called from several threads at once.

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
 
     const bowtie1::AlignOptions& options = command.options;
     const RunStats stats = run_aligner(options, std::make_unique<bowtie1::ReadAligner>(options));
-    tell(stats.result.warning_lines(options.quiet));
+    tell(stats.result.message_lines(options.quiet));
     if (options.print_times && options.samples.sheet_path.empty())
       tell(bowtie1::times_before_summary(stats, options));
     tell(stats.result.summary);

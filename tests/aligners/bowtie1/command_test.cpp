@@ -192,7 +192,7 @@ TEST(Report, EachWarningIsOneLineThatPipelinesPassOver) {
     RunResult result;
     result.warnings = count_warnings(counts, options.search);
     result.warnings.emplace_back("a\nb");
-    return result.warning_lines(options.quiet);
+    return result.message_lines(options.quiet);
   };
   counts.cut_short = 7;
   EXPECT_EQ(lines(with("")), "# warning: a b\n");

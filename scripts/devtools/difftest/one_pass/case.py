@@ -91,7 +91,8 @@ def make_one_pass_case(seed: int) -> Case:
         trim=trimming.options,
         order=random.choice(["", "--sort", "--sort", "--markdup", "--markdup", "--rmdup"]),
         counts=random.random() < 0.5,
-        reports=random.random() < 0.7,
+        # Under -u, trimming stops with the aligner, where cutadapt's report covers the whole file.
+        reports=random.random() < 0.7 and not (trimming.options and search.has("-u")),
         output=random.choice(["out.bam", "out.bam", "out.bam", "out.sam"]),
     )
     # fixmate makes pairs of the hits of a single read, and featureCounts refuses such a file.

@@ -1,0 +1,170 @@
+#include "pipeline/stage_options.hpp"
+
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "io/output_file.hpp"
+#include "pipeline/run_options.hpp"
+#include "reads/encodings.hpp"
+#include "records/sam_header.hpp"
+#include "trimming/options.hpp"
+
+namespace gpualign {
+namespace {
+
+using Duplicates = sorting::SinkOptions::Duplicates;
+
+std::string label_of(const RunOptions& options) {
+  if (!options.stages.sample_name.empty()) return options.stages.sample_name;
+  std::filesystem::path name = options.output.path;
+  if (name.empty() || name.native().starts_with("/dev/"))
+    return records::default_sample_name(options.input);
+  if (name.extension() == ".gz") name = name.stem();
+  return without_control_bytes(name.stem());
+}
+
+}  // namespace
+
+void declare_stage_options(CommandLine& line, RunOptions& options) {
+  StageOptions& stages = options.stages;
+  const auto words_option = [&line](const char* name, const char* help, auto apply) {
+    line.option(name, "\"OPTIONS\"", help, [apply](const std::string& text) {
+      const std::vector<std::string> words = split_words(text);
+      refuse_if(words.empty(), "the value is empty");
+      apply(words);
+    });
+  };
+  line.group("The whole job in one pass");
+  words_option("--trim", "trim first, with cutadapt's options; or auto",
+               [&input = options.input](const std::vector<std::string>& words) {
+                 input.trim_auto = words == std::vector<std::string>{"auto"};
+                 input.trim = input.trim_auto ? nullptr
+                                              : std::make_shared<trimming::TrimOptions>(
+                                                    trimming::parse_trim_options(words));
+               });
+  line.flag("--sort", stages.sort, "sort by coordinate, and index");
+  line.flag("--markdup", stages.duplicates, "sort, and mark duplicates as samtools does",
+            Duplicates::kMark);
+  line.flag("--rmdup", stages.duplicates, "sort, and remove duplicates", Duplicates::kRemove);
+  words_option("--filter", "keep what samtools view would, after all else",
+               [&stages](const std::vector<std::string>& words) {
+                 stages.filter_words = words;
+                 stages.filter =
+                     std::make_shared<sorting::FilterOptions>(sorting::parse_filter_options(words));
+               });
+  line.text("--counts", "FILE", stages.counts_path, "write a table of counts for each reference");
+  words_option("--features", "with --counts: count as featureCounts does",
+               [&stages](const std::vector<std::string>& words) {
+                 stages.features = counting::parse_feature_options(words);
+               });
+  line.text("--reports", "DIR", stages.reports_dir, "write each stage's summary, for MultiQC");
+  line.option(
+      "--sort-memory", "SIZE", "hold this much while sorting (a third of the memory)",
+      [&stages](const std::string& text) { stages.sort_memory_bytes = parse_byte_size(text); });
+  line.text("--temp-dir", "DIR", stages.temporary_folder,
+            "for what does not fit (the output's folder)");
+}
+
+void settle_stage_options(RunOptions& options, bool format_given) {
+  InputOptions& input = options.input;
+  OutputOptions& output = options.output;
+  StageOptions& stages = options.stages;
+  const bool many = !options.samples.sheet_path.empty();
+  if (input.trims()) {
+    const bool fastq = reads::is_fastq(input.format);
+    refuse_if((!fastq && input.format != ReadFormat::kFasta) || input.integer_qualities,
+              "--trim takes FASTQ or FASTA, as cutadapt does, so it excludes -r, -c, -F, --12 and "
+              "--integer-quals");
+    if (input.trim && !many) trimming::check_reads_suit(*input.trim, input.may_hold_pairs(), fastq);
+    input.needs_records =
+        !(output.aligned_path + output.unaligned_path + output.over_limit_path).empty();
+  }
+  stages.sort |= stages.duplicates != Duplicates::kIgnore;
+  refuse_if(stages.features && stages.counts_path.empty(), "--features needs --counts FILE");
+  if (!stages.any()) return;
+  refuse_if(output.reference_ids, "--sort, --filter, --counts and --reports exclude --refidx");
+  stages.writes_alignments = stages.counts_path.empty() || format_given || !output.path.empty();
+  if (output.format == OutputFormat::kNative) {
+    output.format = many && stages.sort ? OutputFormat::kBam : OutputFormat::kSam;
+  }
+}
+
+std::vector<std::string> stage_warnings(const RunOptions& options) {
+  const trimming::TrimOptions* const trim = options.input.trim.get();
+  if (trim != nullptr &&
+      (trim->mates[0].quality || trim->mates[1].quality || trim->nextseq_cutoff) &&
+      (trim->quality_base == 33) != (options.input.quality_scale == QualityScale::kPhred33)) {
+    return {
+        "--trim and the aligner read qualities on different scales; Phred+64 needs both "
+        "--quality-base 64 within --trim, and the aligner's own option"};
+  }
+  return {};
+}
+
+std::vector<std::string> stage_input_paths(const RunOptions& options) {
+  std::vector<std::string> paths;
+  if (options.input.trim) paths = options.input.trim->files;
+  if (const auto& filter = options.stages.filter)
+    paths.insert(paths.end(), filter->files.begin(), filter->files.end());
+  if (options.stages.features) paths.push_back(options.stages.features->annotation_path);
+  return paths;
+}
+
+StagePaths::StagePaths(const RunOptions& options)
+    : counts(options.stages.counts_path), label(label_of(options)) {
+  const StageOptions& stages = options.stages;
+  const auto report = [&](bool wanted, const std::string& name) {
+    return wanted && !stages.reports_dir.empty()
+               ? (std::filesystem::path(stages.reports_dir) / name).native()
+               : "";
+  };
+  if (!counts.empty() && stages.sample_name.empty()) {
+    if (stages.features && !counts.starts_with("/dev/")) counts_summary = counts + ".summary";
+    counts_report = report(true, std::filesystem::path(counts).filename().native() + ".summary");
+    std::error_code ignored;
+    if (!counts_summary.empty() && !counts_report.empty() &&
+        std::filesystem::weakly_canonical(std::filesystem::absolute(counts_summary), ignored) ==
+            std::filesystem::weakly_canonical(std::filesystem::absolute(counts_report), ignored)) {
+      counts_report.clear();
+    }
+  }
+  if (!options.samples.sheet_path.empty()) return;
+  trimming = report(options.input.trims(), label + ".cutadapt.json");
+  alignment = report(true, label + ".align.log");
+  flagstat = report(true, label + ".flagstat");
+  idxstats = report(true, label + ".idxstats");
+  duplicates = report(stages.duplicates != Duplicates::kIgnore, label + ".markdup.txt");
+}
+
+std::vector<std::string> stage_output_paths(const RunOptions& options) {
+  const StagePaths files(options);
+  std::vector<std::string> paths = {files.counts,   files.counts_summary, files.counts_report,
+                                    files.trimming, files.alignment,      files.flagstat,
+                                    files.idxstats, files.duplicates};
+  const std::string& path = options.output.path;
+  if (options.stages.sort && !path.empty() && !replaced_file(path).empty()) {
+    paths.insert(paths.end(), {path + ".bai", path + ".csi"});
+  }
+  std::erase(paths, "");
+  return paths;
+}
+
+std::vector<std::pair<std::string, std::string>> stage_settings(const RunOptions& options) {
+  // Taken apart by position, so that a new field stops the build until it is listed or left out.
+  const auto& [sort, duplicates, filter_words, filter, counts_path, features, reports_dir,
+               sort_memory_bytes, temporary_folder, writes_alignments, sample_name] =
+      options.stages;
+  std::vector<std::pair<std::string, std::string>> settings;
+  const auto add = [&settings](const char* name, const std::vector<std::string>& words) {
+    for (const std::string& word : words) settings.emplace_back(name, word);
+  };
+  if (options.input.trim) add("trim", options.input.trim->words);
+  if (options.input.trim_auto) add("trim", {"auto"});
+  if (sort) add("sort", {std::to_string(static_cast<int>(duplicates))});
+  add("filter", filter_words);
+  if (features) add("features", features->words);
+  if (!writes_alignments) add("alignments", {"0"});
+  return settings;
+}
+
+}  // namespace gpualign
