@@ -73,15 +73,6 @@ bool failed_casava(std::string_view name) {
 
 }  // namespace
 
-bool names_are_mates(std::string_view first, std::string_view second) {
-  const auto is_blank = [](char byte) { return byte == ' ' || byte == '\t'; };
-  const auto is_mate_digit = [](char byte) { return byte >= '1' && byte <= '3'; };
-  std::size_t length = std::ranges::find_if(second, is_blank) - second.begin();
-  if (first.size() < length || (first.size() > length && !is_blank(first[length]))) return false;
-  if (length > 0 && is_mate_digit(first[length - 1]) && is_mate_digit(second[length - 1])) --length;
-  return first.substr(0, length) == second.substr(0, length);
-}
-
 // What one adapter would remove from each end.
 struct Trimmer::Finding {
   struct End {

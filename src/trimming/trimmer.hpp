@@ -19,9 +19,6 @@ struct RawRead {
   std::string_view qualities;  // as long as the bases; empty for FASTA
 };
 
-// cutadapt stops at a pair for which this is false.
-[[nodiscard]] bool names_are_mates(std::string_view first, std::string_view second);
-
 // For one thread. It takes some microseconds to make, and allocates nothing for most reads.
 class Trimmer {
  public:

@@ -141,13 +141,6 @@ TEST(Trimmer, FiltersReadsAndPairs) {
   EXPECT_EQ(trimmed("--discard-casava", "AC", "r:Y: 1:N:0"), "AC");
 }
 
-TEST(Trimmer, ComparesTheNamesOfMates) {
-  EXPECT_TRUE(names_are_mates("r7/1", "r7/2"));
-  EXPECT_TRUE(names_are_mates("r7 1:N", "r7\t2:Y"));
-  EXPECT_FALSE(names_are_mates("r7/1", "r8/2"));
-  EXPECT_FALSE(names_are_mates("r7/1", "r7"));
-}
-
 TEST(TrimOptions, NameWhatTheyRefuse) {
   for (const auto& [text, part] : std::initializer_list<std::pair<const char*, const char*>>{
            {"-a ACGT -o out.fq", "-o is not supported"},

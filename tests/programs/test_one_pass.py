@@ -1,0 +1,163 @@
+"""One pass as users meet it. The differential tester compares its results with the pipe's."""
+
+import gzip
+import json
+import os
+import resource
+import signal
+import subprocess
+
+import pytest
+from scratch_project import ScratchProject, files_in, wait_until
+
+from devtools.programs import find_program, run_checked
+
+ADAPTER = "AGATCGGAAGAGC"
+pytestmark = [pytest.mark.any_device, pytest.mark.needs("samtools")]
+
+
+def records_of(path):
+    return run_checked([find_program("samtools"), "view", path])
+
+
+class OnePass(ScratchProject):
+    def setUp(self):
+        super().setUp()
+        self.build_index()
+
+    def align(self, *arguments, status=0, **keywords):
+        return self.run_command(self.align_command(*arguments), status, **keywords)
+
+    def write_raw(self, name, lengths, names=None):
+        """Inserts of these lengths, each followed by the adapter."""
+        records = []
+        for number, length in enumerate(lengths):
+            bases = self.genome[3000 + 40 * (number % 90) :][:length] + ADAPTER
+            label = f"r{number}" if names is None else names
+            records.append(f"@{label}\n{bases}\n+\n{'I' * len(bases)}\n")
+        (self.root / name).write_text("".join(records))
+        return name
+
+    def test_the_aligner_numbers_skips_and_copies_the_reads_that_trimming_keeps(self):
+        raw = self.write_raw("raw.fq", [30, 5, 5, 5, 5, 31, 5, 32, 33], names="")
+        options = ["--trim", f"-a {ADAPTER} -m 20", "--batch-reads", 2, "--suppress", "2,3,4,6,7,8"]
+
+        def names_and_lengths(*more):
+            lines = self.align(raw, *options, *more).stdout.decode().splitlines()
+            return [(name, len(bases)) for name, bases in map(str.split, lines)]
+
+        self.assertEqual(names_and_lengths(), [("0", 30), ("1", 31), ("2", 32), ("3", 33)])
+        self.assertEqual(names_and_lengths("-s", 1, "-u", 2, "--al", "al"), [("1", 31), ("2", 32)])
+        copied = (self.root / "al").read_text().splitlines()
+        self.assertEqual([len(line) for line in copied], [1, 31, 1, 31, 1, 32, 1, 32])
+
+    def test_a_bad_read_is_named_by_its_place_in_the_raw_file(self):
+        raw = self.root / self.write_raw("raw.fq", [5, 5, 30, 30])
+        head, _, tail = raw.read_text().rpartition("+\nI")
+        raw.write_text(f"{head}+\n {tail}")
+        done = self.align(raw, "--trim", f"-a {ADAPTER} -m 20", "--sort", "out/a.bam", status=1)
+        self.assertIn(b"record 4 (r3)", done.stderr)
+        self.assertEqual(files_in(self.out), {})
+
+    def test_auto_says_what_it_chose_and_works_on_a_pipe(self):
+        raw = self.write_raw("raw.fq", [30] * 50)
+        piped = self.align("-", "--trim", "auto", input=(self.root / raw).read_bytes())
+        self.assertIn(f"-a {ADAPTER}".encode(), piped.stderr)
+        self.assertEqual(piped.stdout.count(b"\n"), 50)
+        self.assertEqual(piped.stdout, self.align(raw, "--trim", "auto").stdout)
+
+    def test_what_is_not_supported_is_named(self):
+        raw = self.write_raw("raw.fq", [30])
+        for words, *options in (
+            ("--revcomp", "--trim", "--revcomp"),
+            ("never closed", "--trim", "-a 'ACGT"),
+            ("-A", "--trim", "-A ACGT"),
+            ("-r", "--filter", "-r group"),
+            ("-J", "--counts", "c", "--features", "-a g.gtf -J"),
+            ("needs --counts", "--features", "-a g.gtf"),
+            ("same file", "--counts", raw),
+        ):
+            with self.subTest(words):
+                self.assertIn(words.encode(), self.align(raw, *options, status=1).stderr)
+
+    def test_new_options_spoil_no_abbreviation(self):
+        raw = self.write_raw("raw.fq", [30])
+        done = self.align(raw, "--fu", "--so", "--ma", status=1)
+        self.assertIn(b"could be --solexa-quals, --solexa1.3-quals\n", done.stderr)
+        self.align(raw, "--fu", "--com", 1, "--ti", "--sk", 0)
+
+    def test_counts_alone_write_no_alignments(self):
+        done = self.align(self.write_raw("raw.fq", [30] * 7), "-3", 13, "--counts", "out/c.tsv")
+        self.assertEqual(done.stdout, b"")
+        self.assertEqual(files_in(self.out), {"c.tsv": b"sgRNA\tGene\traw\nchr1\tchr1\t7\n"})
+
+    def test_samples_equal_their_single_runs_and_resume_keeps_their_columns(self):
+        arguments = self.write_sheet(3, 200)
+        stages = ["--trim", "-l 30", "--markdup", "--filter", "-F 1024"]
+        sheet = ["--samples", "sheet.csv", "--out-dir", "out", "--resume"]
+        sheet += ["--counts", "table.tsv", "--reports", "qc"]
+        self.align(*sheet, *stages)
+        table = (self.root / "table.tsv").read_text()
+        counts = []
+        for name, reads in arguments.items():
+            self.align(*reads, *stages, "one.bam", "--counts", "one.tsv")
+            self.assertEqual(records_of(self.out / f"{name}.bam"), records_of(self.root / "one.bam"))
+            counts.append((self.root / "one.tsv").read_text().split()[-1])
+            self.assertTrue((self.out / f"{name}.bam.bai").exists())
+        self.assertEqual(table.split(), ["sgRNA", "Gene", *arguments, "chr1", "chr1", *counts])
+
+        (self.root / "table.tsv").unlink()
+        (self.root / "qc" / "s1.flagstat").unlink()
+        self.assertIn(b"1 aligned, 2 finished earlier", self.align(*sheet, *stages).stderr)
+        self.assertEqual((self.root / "table.tsv").read_text(), table)
+        self.assertIn(b"samples: 3 aligned", self.align(*sheet, *stages[:-1], "-F 4").stderr)
+
+    def test_a_changed_annotation_is_counted_again_and_a_failed_sample_leaves_no_table(self):
+        self.write_sheet(2, 50)
+        command = ["--samples", "sheet.csv", "--out-dir", "out", "--resume", "--counts", "t.tsv"]
+        command += ["--features", "-a g.saf -F SAF"]
+        for end in (10_000, 9_000):
+            (self.root / "g.saf").write_text(f"g\tchr1\t1\t{end}\t+\n")
+            self.assertIn(b"samples: 2 aligned", self.align(*command).stderr)
+        self.assertEqual(sorted(files_in(self.out)), ["s0.log", "s1.log"])
+        (self.root / "t.tsv").unlink()
+        (self.root / "s1.fq.gz").write_bytes(gzip.compress(b"@cut\nAC"))
+        self.assertIn(b"t.tsv was not written", self.align(*command, status=1).stderr)
+        self.assertFalse((self.root / "t.tsv").exists())
+
+    def test_spills_change_no_record(self):
+        self.write_reads("a.fq", 3000, "b.fq")
+        pairs = ["-1", "a.fq", "-2", "b.fq", "--markdup", "--batch-reads", 100]
+        self.align(*pairs, "whole.bam")
+        self.align(*pairs, "spilled.bam", "--sort-memory", "64K", "--stats", "stats.json")
+        self.assertGreater(json.loads((self.root / "stats.json").read_text())["spilled_runs"], 5)
+        self.assertEqual(records_of(self.root / "spilled.bam"), records_of(self.root / "whole.bam"))
+
+    def test_a_full_disk_or_a_signal_leaves_nothing(self):
+        reads = self.write_reads("a.fq", 3000)
+        options = ["--sort", "--sort-memory", "64K", "--batch-reads", 100, "out/a.bam"]
+        options += ["--counts", "out/c.tsv", "--reports", "out"]
+
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+        self.align(reads, *options, status=3, preexec_fn=limit)
+        self.assertEqual(files_in(self.out), {})
+
+        def spill_has_bytes(process):
+            folder = f"/proc/{process.pid}/fd"
+            files = (f"{folder}/{number}" for number in os.listdir(folder))
+            return any(
+                os.path.realpath(file).startswith(str(self.out)) and os.stat(file).st_size > 1000
+                for file in files
+                if os.path.exists(file)
+            )
+
+        command = self.align_command("-", *options)
+        with subprocess.Popen(command, cwd=self.root, stdin=subprocess.PIPE) as process:
+            process.stdin.write(reads.read_bytes())
+            process.stdin.flush()
+            wait_until(lambda: spill_has_bytes(process), "a spill")
+            process.terminate()
+            self.assertEqual(process.wait(), -signal.SIGTERM)
+        self.assertEqual(files_in(self.out), {})
