@@ -83,7 +83,8 @@ void settle_stage_options(RunOptions& options, bool format_given) {
   refuse_if(stages.features && stages.counts_path.empty(), "--features needs --counts FILE");
   if (!stages.any()) return;
   refuse_if(output.reference_ids, "--sort, --filter, --counts and --reports exclude --refidx");
-  stages.writes_alignments = stages.counts_path.empty() || format_given || !output.path.empty();
+  stages.writes_alignments =
+      stages.counts_path.empty() || format_given || !output.path.empty() || (many && stages.sort);
   if (output.format == OutputFormat::kNative) {
     output.format = many && stages.sort ? OutputFormat::kBam : OutputFormat::kSam;
   }
