@@ -5,24 +5,29 @@ import shlex
 from dataclasses import replace
 
 from devtools.difftest.case import Case
-from devtools.difftest.layout import lay_out
+from devtools.difftest.layout import Layout, lay_out
 from devtools.difftest.one_pass.trimming import auto_options
 from devtools.difftest.search import Option
 from devtools.difftest.stages import AUTO, Stages
 from devtools.programs import find_program
 
 
+def _plain(layout: Layout) -> Layout:
+    return replace(layout, format="-f" if layout.format == "-f" else "-q", gzipped=False)
+
+
 def whole_inputs(case: Case) -> dict[str, bytes]:
     """One plain file for each mate, as cutadapt takes them."""
-    form = "-f" if case.layout.format == "-f" else "-q"
-    layout = replace(case.layout, format=form, parts=1, gzipped=False)
+    layout = replace(_plain(case.layout), parts=1)
     return {f"whole-{name}": text for name, text in lay_out(layout, case.records).files.items()}
 
 
 def _trim_options(case: Case, stages: Stages) -> list[Option]:
     if stages.trim != AUTO:
         return list(stages.trim)
-    lines = next(iter(whole_inputs(case).values())).decode().splitlines()
+    # The adapter is chosen from the first file.
+    parts = lay_out(_plain(case.layout), case.records).files.values()
+    lines = next(iter(parts)).decode().splitlines()
     first_mates = lines[1 :: 2 if case.layout.format == "-f" else 4]
     return auto_options(first_mates, len(case.records[0]) == 2, case.layout)
 
