@@ -160,6 +160,11 @@ class Hints(Project):
         for arguments in (["r.fq"], [foreign], self.pair(self.mates(200))):
             self.assertEqual(self.warnings(*arguments), [])
 
+    def test_errors_of_sequencing_get_none(self):
+        places = [2, 33] * 50
+        reads = (r[:at] + "N" + r[at + 1 :] for r, at in zip(self.reads, places, strict=True))
+        self.assertEqual(self.warnings("-v", 0, self.write("in.fq", fastq(reads))), [])
+
     def test_single_reads(self):
         noise = [random_bases(self.random, 24) for _ in STARTS]
         for words, reads, options in (

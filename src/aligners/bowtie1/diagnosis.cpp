@@ -17,6 +17,11 @@ constexpr std::size_t kLeastExamples = 10;
 constexpr std::int64_t kProbeBases = 20;
 constexpr std::int64_t kLongestFragment = 50'000;
 
+constexpr const char* kFivePrimeOnly =
+    "match at their 5' end only; --trim the adapter or poor bases from the other, or use -3";
+constexpr const char* kThreePrimeOnly =
+    "match at their 3' end only; trim the barcode or vector from the other with -5";
+
 struct Adapter {
   std::string_view start;
   const char* name;
@@ -119,10 +124,7 @@ std::string single_cause(const Probes& ends, const SearchOptions& search) {
     return fmt::format("match the strand that {0} leaves out; drop {0}",
                        five->reverse ? "--norc" : "--nofw");
   }
-  if (five && !three)
-    return "match at their 5' end only; --trim the adapter or poor bases from the other, or use -3";
-  if (three && !five)
-    return "match at their 3' end only; trim the barcode or vector from the other with -5";
+  if (five.has_value() != three.has_value()) return five ? kFivePrimeOnly : kThreePrimeOnly;
   return "";
 }
 
@@ -162,6 +164,9 @@ std::optional<std::string> Diagnosis::explain(const ReadCounts& counts,
   std::map<std::string, std::size_t> causes;
   for (std::size_t i = 0; i < sample.size(); ++i) ++causes[cause_of(sample[i], probes[i])];
   causes[""] = 0;
+  // Errors of sequencing spoil either end, so only a surplus on one side tells of a cause.
+  const std::size_t by_chance = std::min(causes[kFivePrimeOnly], causes[kThreePrimeOnly]);
+  for (const char* end : {kFivePrimeOnly, kThreePrimeOnly}) causes[end] -= by_chance;
   const auto& [cause, count] =
       *std::ranges::max_element(causes, {}, &decltype(causes)::value_type::second);
   if (count < kLeastExamples ||
