@@ -4,13 +4,17 @@ namespace gpualign {
 namespace {
 
 constexpr std::size_t kWaitingBytes = std::size_t{64} << 20;
+// While the writer waits for the oldest batch, later ones with many hits go on being formatted.
+constexpr std::size_t kMostBytesAhead = std::size_t{512} << 20;
 
 }  // namespace
 
 void OrderedWriter::put(std::uint64_t batch, OutputPiece& piece, bool ends_batch) {
+  static const std::size_t bytes_ahead = std::min(kMostBytesAhead, usable_memory_bytes() / 64);
   std::unique_lock lock(mutex_);
   drained_.wait(lock, [&] {
     return abandoned_ || waiting_bytes_ < kWaitingBytes ||
+           (waiting_bytes_ < bytes_ahead && !writing_) ||
            (batch <= current_ + 1 && waiting_.count(batch) < 2);
   });
   if (abandoned_) throw Abandoned();
@@ -36,7 +40,10 @@ void OrderedWriter::end_before(std::uint64_t batch, std::exception_ptr failure) 
 void OrderedWriter::run(const std::function<void(OutputPiece&)>& write) {
   std::unique_lock lock(mutex_);
   for (;;) {
+    writing_ = waiting_.contains(current_);
+    if (!writing_) drained_.notify_all();
     arrived_.wait(lock, [&] { return current_ >= end_ || waiting_.contains(current_); });
+    writing_ = true;
     if (current_ >= end_) break;
     Waiting next = std::move(waiting_.extract(waiting_.begin()).mapped());
     if (next.ends_batch) ++current_;

@@ -47,6 +47,7 @@ class OrderedWriter {
   std::uint64_t current_ = 0;
   std::uint64_t end_ = ~std::uint64_t{0};
   std::exception_ptr failure_;
+  bool writing_ = false;
   bool abandoned_ = false;
 };
 
