@@ -143,18 +143,35 @@ class MateScan {
       return popcount((unequal | unequal >> 1) & mask) <= mismatches;
     }
 
-    // Bit i: whether the start at `text_offset` + i passes, for 16 starts.
-    [[nodiscard]] GPUALIGN_HD u32 sift(const u32* text, u64 text_offset) const {
-      const u64 first = text_offset + offset;
-      const u64 window = u64{letters_at(text, first + 16)} << 32 | letters_at(text, first);
-      u32 passed = 0;
-      for (u32 i = 0; i < 16; ++i) passed |= passes(static_cast<u32>(window >> 2 * i)) ? 1 << i : 0;
-      return passed;
+    // Rules out most of the 16 starts from each of two text offsets. Bit 2i is set if the i-th from
+    // `below` may pass, and bit 2i + 1 likewise for `above`. All 32 count their mismatches at once,
+    // a letter at a time.
+    [[nodiscard]] GPUALIGN_HD u32 sift(const u32* text, u64 below, u64 above) const {
+      constexpr u64 kEven = 0x5555555555555555;
+      constexpr u32 kLetters = 12;  // by which few of a window's starts are left
+      const auto window = [&](u64 start) {
+        return u64{letters_at(text, start + offset + 16)} << 32 | letters_at(text, start + offset);
+      };
+      const u64 first = window(below), second = window(above);
+      const u64 low_bits = (first & kEven) | (second & kEven) << 1;
+      const u64 high_bits = (first >> 1 & kEven) | (second & ~kEven);
+      u32 one = 0, two = 0, three = 0, four = 0;  // the starts with at least so many
+      const auto spread = [](u32 bits, u32 at) { return 0 - (bits >> at & 1); };
+      for (u32 at = 0; at < 2 * kLetters; at += 2) {
+        const u32 unequal = ((static_cast<u32>(low_bits >> at) ^ spread(letters, at)) |
+                             (static_cast<u32>(high_bits >> at) ^ spread(letters, at + 1))) &
+                            spread(mask, at);
+        four |= three & unequal;
+        three |= two & unequal;
+        two |= one & unequal;
+        one |= unequal;
+      }
+      return ~(mismatches == 0 ? one : mismatches == 1 ? two : mismatches == 2 ? three : four);
     }
   };
 
   // Sifts the next 16 starts on either side at once, if no gap is near, and moves on to the first
-  // that passes. True if none does.
+  // that may pass. True if none does.
   GPUALIGN_HD bool skip_sifted_starts(const IndexView& index, const Sieve& sieve, Stretch stretch,
                                       u32 length) {
     const u32 next_below = (tried_ + 1) / 2 * 2;
@@ -162,11 +179,12 @@ class MateScan {
     const i64 low = i64{middle_} - next_below / 2 - 15;
     const i64 high = i64{middle_} + (next_above + 1) / 2;
     if (low < stretch.start || high + 16 + length > stretch.end) return false;
-    const u32 below = sieve.sift(index.text, stretch.text_start + (low - stretch.start));
-    const u32 above = sieve.sift(index.text, stretch.text_start + (high - stretch.start));
-    tried_ = lesser(next_below + 2 * (16 - floor_log2(below << 1 | 1)),
-                    next_above + 2 * lowest_bit(above | 1 << 16));
-    return (below | above) == 0;
+    const u32 left = sieve.sift(index.text, stretch.text_start + (low - stretch.start),
+                                stretch.text_start + (high - stretch.start));
+    const u32 below = left & 0x55555555, above = left >> 1 & 0x55555555;
+    tried_ = lesser(next_below + (below == 0 ? 32 : 30 - floor_log2(below)),
+                    next_above + (above == 0 ? 32 : lowest_bit(above)));
+    return left == 0;
   }
 
   static GPUALIGN_HD PackedRead other_mate(const Workspace<Row>& work) {
