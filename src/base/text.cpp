@@ -59,6 +59,14 @@ std::string describe_byte(char byte) {
   return "byte " + std::to_string(static_cast<unsigned char>(byte));
 }
 
+std::optional<std::string> name_of_mates_file(std::string file) {
+  for (const std::string_view mark : {"R1", "R2", "_1.", "_2.", ".1.", ".2."}) {
+    const std::size_t at = file.rfind(mark);
+    if (at != std::string::npos) return file.replace(at + 1, 1, mark[1] == '1' ? "2" : "1");
+  }
+  return std::nullopt;
+}
+
 std::string input_label(const std::string& path) {
   return path == "-" ? "standard input" : path;
 }

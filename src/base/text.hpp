@@ -59,6 +59,9 @@ constexpr std::string_view take_until(std::string_view& text, char separator) {
 // "'*'", "a blank" or "byte 27".
 [[nodiscard]] std::string describe_byte(char byte);
 
+// x_R2.fq for x_R1.fq, x_1.fq for x_2.fq, and so on.
+[[nodiscard]] std::optional<std::string> name_of_mates_file(std::string file);
+
 // How messages name an input, of which "-" is standard input.
 [[nodiscard]] std::string input_label(const std::string& path);
 

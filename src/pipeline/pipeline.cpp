@@ -35,6 +35,7 @@ class Pipeline {
     }
     run_.index_loaded.get();  // a bad index is an error even without reads
     result_.warnings = source_.warnings();
+    if (input_.skip > 0 && result_.reads == 0) result_.warnings.emplace_back("-s left no reads");
     result_.alerts = source_.alerts();
     aligner_->finish(source_, result_);
     timed(result_.stages.write, [&] { outputs_.finish(); });

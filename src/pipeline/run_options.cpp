@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
+#include <filesystem>
+#include <set>
 
 #include "base/text.hpp"
 #include "io/file_roles.hpp"
@@ -82,6 +85,22 @@ std::vector<std::string> run_option_warnings(const RunOptions& options) {
   if (output.path.ends_with(".cram")) {
     warnings.push_back(output.path + " will not be CRAM; write BAM, and convert it with samtools");
   }
+  for (const std::string& path :
+       {output.path, output.aligned_path, output.unaligned_path, output.over_limit_path}) {
+    for (const char* ending : {".bz2", ".xz", ".zst", ".zip", ".lz4", ".GZ", ".BAM"}) {
+      if (!path.ends_with(ending) || (options.bam && path == output.path)) continue;
+      warnings.push_back(path +
+                         " will be plain text; only .gz and .bam, in lower case, choose a format");
+    }
+  }
+  const std::set<std::string> listed(input.reads.begin(), input.reads.end());
+  const auto has_mates_listed = [&](const std::string& file) {
+    return listed.contains(name_of_mates_file(file).value_or(""));
+  };
+  if (!input.may_hold_pairs() && std::ranges::any_of(listed, has_mates_listed)) {
+    warnings.emplace_back(
+        "files named like mates are taken for single reads; give pairs with -1 and -2");
+  }
   if (output.format != OutputFormat::kNative && !output.read_group.empty()) {
     const std::string fields = fmt::format("\t{}", fmt::join(output.read_group, "\t"));
     if (const std::string fault = read_group_fault(output.read_group); !fault.empty()) {
@@ -120,6 +139,10 @@ void check_output_paths(const RunOptions& options, const std::vector<std::string
   for (const std::string& made : stage_output_paths(options)) roles.add_output("the output", made);
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
 
+  for (const char* ending : {".ebwt", ".ebwtl", ".bt2", ".bt2l"}) {
+    refuse_if(path.ends_with(ending) && std::filesystem::exists(path),
+              "the output " + path + " is part of an index, and will not be replaced");
+  }
   const bool native = options.output.format == OutputFormat::kNative;
   if (records::holds_reads(path, native ? options.output.native_columns : 0)) {
     throw InputError("the output " + path +

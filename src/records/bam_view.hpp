@@ -178,11 +178,6 @@ class BamView {
       default: return std::nullopt;
     }
   }
-  [[nodiscard]] std::optional<std::string_view> text_tag(std::string_view name) const {
-    const std::string_view tag = find_tag(name);
-    if (tag.empty() || tag[2] != 'Z') return std::nullopt;
-    return tag.substr(3, tag.size() - 4);
-  }
 
  private:
   template <typename T>

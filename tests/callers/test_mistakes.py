@@ -106,6 +106,10 @@ class Files(Project):
         for _ in range(2):
             self.stderr("--suppress", "1,2,3,4,6,7,8", "r.fq", "bases.txt")
 
+    def test_another_index_is_not_replaced_and_skipping_everything_is_named(self):
+        self.assert_refused("part of an index", "r.fq", self.write("other.1.ebwt", "index"))
+        self.assert_one_warning("-s left no reads", "-s", 100, "r.fq")
+
     def test_emptied_side_file_is_named(self):
         self.assert_one_warning("a.fq", "--un", self.write("a.fq", fastq(self.reads)), "r.fq")
         self.assertEqual(self.warnings("--un", "a.fq", "r.fq"), [])
@@ -192,6 +196,18 @@ class Hints(Project):
                 pair = self.pair(mates)
                 self.assert_one_warning(words, *pair)
                 self.assertIn("alignment: 100 ", self.stderr(remedy, *pair))
+
+    def test_the_advice_on_adapters_in_pairs_helps(self):
+        inserts = [self.genome[start : start + 22] for start in STARTS]
+        self.write("r.fq", fastq(insert + "CTGTCTCTTATACA" for insert in inserts))
+        pair = self.pair(reverse_complement(insert) + "CTGTCTCTTATACA" for insert in inserts)
+        trim = "-a CTGTCTCTTATA -A CTGTCTCTTATA"
+        self.assert_one_warning(f'--trim "{trim}" and --allow-contain', *pair)
+        self.assertIn("alignment: 100 ", self.stderr(*pair, "--trim", trim, "--allow-contain"))
+
+    def test_a_barcode_on_one_mate(self):
+        mates = (random_bases(self.random, 8) + mate for mate in self.mates(200))
+        self.assert_one_warning("with -5", *self.pair(mates))
 
     def test_mates_whose_names_differ(self):
         self.assert_one_warning("r0/1 and r1/2 in pair 1", *self.pair(self.mates(200), first=1))

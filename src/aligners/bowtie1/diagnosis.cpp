@@ -11,7 +11,7 @@ namespace gpualign::bowtie1 {
 namespace {
 
 constexpr double kLeastUnaligned = 0.2;  // of the run's reads
-constexpr double kLeastExplained = 0.3;  // of the sample
+constexpr double kLeastExplained = 0.2;  // of the sample
 constexpr std::size_t kLeastExamples = 10;
 // Long enough to be unique in a human genome, and short enough to lie before an adapter.
 constexpr std::int64_t kProbeBases = 20;
@@ -25,14 +25,15 @@ constexpr const char* kThreePrimeOnly =
 struct Adapter {
   std::string_view start;
   const char* name;
+  std::string_view mate_start = {};  // if it differs
 };
 constexpr Adapter kAdapters[] = {{"AGATCGGAAGAG", "Illumina's TruSeq adapter"},
-                                 {"TGGAATTCTCGG", "Illumina's small-RNA adapter"},
+                                 {"TGGAATTCTCGG", "Illumina's small-RNA adapter", "GATCGTCGGACT"},
                                  {"CTGTCTCTTATA", "the Nextera adapter"},
                                  {"TCGTATGCCGTC", "Illumina's early small-RNA adapter"},
                                  {"AACTGTAGGCAC", "the QIAseq miRNA adapter"},
                                  {"CTGTAGGCACCA", "the miRNA cloning linker"},
-                                 {"AAGTCGGAGGCC", "MGI's adapter"}};
+                                 {"AAGTCGGAGGCC", "MGI's adapter", "AAGTCGGATCGT"}};
 
 // Where a read would lie, going by the one exact match of one of its ends.
 struct Locus {
@@ -42,18 +43,22 @@ struct Locus {
   std::int64_t end;
 };
 
-// For each read, the places of its first mate's 5' end and of its second's, or else of its 3' end.
-using Probes = std::array<std::optional<Locus>, 2>;
+struct Ends {
+  std::optional<Locus> five_prime;
+  std::optional<Locus> three_prime;  // only whether it has one counts
+};
+using Probes = std::array<Ends, 2>;
 using Mates = std::array<std::string, 2>;
 
 std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
   InputOptions input;
   input.format = ReadFormat::kCommandLine;
-  for (const auto& [first, second] : sample) {
-    const std::size_t tail = first.size() - std::min<std::size_t>(first.size(), kProbeBases);
-    for (std::string bases : {first, second.empty() ? first.substr(tail) : second}) {
-      bases.resize(kProbeBases, 'N');
-      input.reads.push_back(bases);
+  for (const Mates& mates : sample) {
+    for (const std::string& mate : mates) {
+      const std::size_t tail = mate.size() - std::min<std::size_t>(mate.size(), kProbeBases);
+      for (const std::size_t start : {std::size_t{0}, tail}) {
+        input.reads.emplace_back(mate, start).resize(kProbeBases, 'N');
+      }
     }
   }
   SearchOptions exact;
@@ -63,7 +68,7 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
   const SearchPlan plan = make_plan(exact, input);
 
   std::vector<Probes> probes(sample.size());
-  ReadSource source(input, Diagnosis::kSampledReads, 1);
+  ReadSource source(input, 4 * Diagnosis::kSampledReads, 1);
   SearchResults results;
   for (ReadBatch batch; source.next(batch);) {
     source.parse(batch);
@@ -74,12 +79,13 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
       const ReadResult& result = results.reads()[i];
       if (result.hits != 1 || result.flags != 0) continue;
       const HitRange hit(results.words_of(result).data());
-      const std::size_t read = (batch.first_number() + i) / 2,
-                        mate = (batch.first_number() + i) % 2;
+      const std::size_t number = batch.first_number() + i, read = number / 4, mate = number / 2 % 2;
       const auto length = static_cast<std::int64_t>(sample[read][mate].size());
       const bool reverse = hit.has(HitRangeHeader::kReverse);
       const std::int64_t start = hit.position(0) + (reverse ? kProbeBases - length : 0);
-      probes[read][mate] = {hit.reference(0), reverse, start, start + length};
+      Ends& ends = probes[read][mate];
+      (number % 2 == 0 ? ends.five_prime : ends.three_prime) = {hit.reference(0), reverse, start,
+                                                                start + length};
     }
   }
   return probes;
@@ -93,14 +99,14 @@ std::string pair_cause(const Locus& first, const Locus& second, const SearchOpti
   }
   const Locus& forward = first.reverse ? second : first;
   const Locus& reverse = first.reverse ? first : second;
-  const bool overlap = forward.start < reverse.end && reverse.start < forward.end;
-  if (first.reverse == second.reverse) {
-    if (search.orientation != MateOrientation::kForwardForward)
-      return "have both mates on one strand; add --ff";
-  } else if (search.orientation == MateOrientation::kForwardForward ||
-             (!overlap && (forward.start < reverse.start) !=
-                              (search.orientation == MateOrientation::kForwardReverse))) {
-    return overlap || forward.start < reverse.start
+  // Mates that overlap and run past each other's start have read into the adapter.
+  const MateOrientation seen = first.reverse == second.reverse  ? MateOrientation::kForwardForward
+                               : forward.start <= reverse.start ? MateOrientation::kForwardReverse
+                               : forward.start >= reverse.end   ? MateOrientation::kReverseForward
+                                                                : search.orientation;
+  if (seen != search.orientation) {
+    return seen == MateOrientation::kForwardForward ? "have both mates on one strand; add --ff"
+           : seen == MateOrientation::kForwardReverse
                ? "have mates that face each other; use --fr"
                : "have mates that face away from each other; add --rf";
   }
@@ -118,13 +124,29 @@ std::string pair_cause(const Locus& first, const Locus& second, const SearchOpti
   return "";
 }
 
-std::string single_cause(const Probes& ends, const SearchOptions& search) {
-  const auto& [five, three] = ends;
-  if (five && !(five->reverse ? search.reverse_strand : search.forward_strand)) {
-    return fmt::format("match the strand that {0} leaves out; drop {0}",
-                       five->reverse ? "--norc" : "--nofw");
+// What is wrong with a read, or with either mate, by itself.
+std::string read_cause(const Mates& mates, const Probes& probes, std::uint64_t longest_reference,
+                       const SearchOptions& search) {
+  const bool paired = !mates[1].empty();
+  for (const Adapter& adapter : kAdapters) {
+    if (mates[0].find(adapter.start) == std::string::npos) continue;
+    if (!paired) return fmt::format("hold {}; add --trim \"-a {}\"", adapter.name, adapter.start);
+    return fmt::format("hold {}; add --trim \"-a {} -A {}\" and --allow-contain", adapter.name,
+                       adapter.start,
+                       adapter.mate_start.empty() ? adapter.start : adapter.mate_start);
   }
-  if (five.has_value() != three.has_value()) return five ? kFivePrimeOnly : kThreePrimeOnly;
+  if (std::max(mates[0].size(), mates[1].size()) > longest_reference) {
+    return fmt::format(
+        "are longer than the longest reference, of {} bases; trim them with -5 and -3",
+        longest_reference);
+  }
+  for (const auto& [five, three] : probes) {
+    if (!paired && five && !(five->reverse ? search.reverse_strand : search.forward_strand)) {
+      return fmt::format("match the strand that {0} leaves out; drop {0}",
+                         five->reverse ? "--norc" : "--nofw");
+    }
+    if (five.has_value() != three.has_value()) return five ? kFivePrimeOnly : kThreePrimeOnly;
+  }
   return "";
 }
 
@@ -149,24 +171,19 @@ std::optional<std::string> Diagnosis::explain(const ReadCounts& counts,
   const std::uint64_t longest =
       std::ranges::max_element(references, {}, &Reference::length)->length;
 
-  const auto cause_of = [&](const Mates& mates, const Probes& ends) -> std::string {
-    for (const Adapter& adapter : kAdapters) {
-      if (mates[0].find(adapter.start) == std::string::npos) continue;
-      return fmt::format("hold {0}; add --trim \"-a {1}\"", adapter.name, adapter.start);
-    }
-    if (std::max(mates[0].size(), mates[1].size()) > longest) {
-      return fmt::format(
-          "are longer than the longest reference, of {} bases; trim them with -5 and -3", longest);
-    }
-    if (mates[1].empty()) return single_cause(ends, search_);
-    return ends[0] && ends[1] ? pair_cause(*ends[0], *ends[1], search_, input_) : "";
-  };
   std::map<std::string, std::size_t> causes;
-  for (std::size_t i = 0; i < sample.size(); ++i) ++causes[cause_of(sample[i], probes[i])];
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    ++causes[read_cause(sample[i], probes[i], longest, search_)];
+    const auto &first = probes[i][0].five_prime, &second = probes[i][1].five_prime;
+    if (first && second && sample[i][0] != sample[i][1])
+      ++causes[pair_cause(*first, *second, search_, input_)];
+  }
   causes[""] = 0;
-  // Errors of sequencing spoil either end, so only a surplus on one side tells of a cause.
-  const std::size_t by_chance = std::min(causes[kFivePrimeOnly], causes[kThreePrimeOnly]);
-  for (const char* end : {kFivePrimeOnly, kThreePrimeOnly}) causes[end] -= by_chance;
+  // Errors of sequencing spoil either end, and the 3' end more, so only a large surplus tells of a
+  // cause.
+  const std::size_t by_chance = 2 * std::min(causes[kFivePrimeOnly], causes[kThreePrimeOnly]);
+  for (const char* end : {kFivePrimeOnly, kThreePrimeOnly})
+    causes[end] -= std::min(causes[end], by_chance);
   const auto& [cause, count] =
       *std::ranges::max_element(causes, {}, &decltype(causes)::value_type::second);
   if (count < kLeastExamples ||

@@ -129,6 +129,8 @@ void check_readable(const std::string& file, const fs::path& sheet_folder) {
         fs::exists(sheet_folder / file, ignored)) {
       message += " (it lies beside the sheet, but paths start from the working directory)";
     }
+    if (file.find_first_of("*?~$") != std::string::npos)
+      message += " (*, ~ and $ are not expanded in a sheet)";
     throw InputError(message);
   }
   if (fs::is_directory(file, ignored)) throw InputError("'" + file + "' is a folder, not a file");
@@ -161,15 +163,6 @@ bool names_a_file(std::string text) {
     if (fs::exists(file, absent) && !fs::is_directory(file, absent)) return true;
   }
   return false;
-}
-
-// x_R2.fq gives x_R1.fq, and x_2.fq gives x_1.fq.
-std::optional<std::string> name_of_first_mates(std::string file) {
-  for (const std::string_view mark : {"R2", "_2."}) {
-    const std::size_t at = file.rfind(mark);
-    if (at != std::string::npos) return file.replace(at + 1, 1, "1");
-  }
-  return std::nullopt;
 }
 
 class SheetReader {
@@ -359,9 +352,9 @@ class SheetReader {
         if (!listed.insert(fs::absolute(file).lexically_normal()).second) {
           throw InputError("sample '" + row.name + "' lists '" + file + "' twice");
         }
-        const std::optional<std::string> firsts = name_of_first_mates(file);
-        if (row.mates.empty() && firsts &&
-            listed.contains(fs::absolute(*firsts).lexically_normal())) {
+        const std::optional<std::string> other = name_of_mates_file(file);
+        if (row.mates.empty() && other &&
+            listed.contains(fs::absolute(*other).lexically_normal())) {
           doubt("taking", "file(s) named like second mates for single reads",
                 "mates go in 'reads2'");
         }

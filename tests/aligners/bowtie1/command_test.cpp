@@ -110,6 +110,8 @@ TEST(AlignCommand, WarnsOfLikelyMistakes) {
   EXPECT_THAT(command("i r -a TGGAATTC").warnings, ElementsAre(HasSubstr("-a takes no value")));
   EXPECT_THAT(command("i r -q 20").warnings, ElementsAre(HasSubstr("-q takes no value")));
   EXPECT_THAT(command("i -c ACGT GGCC").warnings, ElementsAre(HasSubstr("with commas")));
+  EXPECT_THAT(command("i x.2.fq,x.1.fq").warnings, ElementsAre(HasSubstr("named like mates")));
+  EXPECT_THAT(command("i r --un u.bz2").warnings, ElementsAre(HasSubstr("will be plain text")));
   EXPECT_THAT(command("i -1 a -2 a").warnings, ElementsAre(HasSubstr("the same file")));
   EXPECT_THAT(command("i r -S --sam-RG liver").warnings, ElementsAre(HasSubstr("TAG:VALUE")));
   EXPECT_THAT(command("i r -S --sam-RG SM:a").warnings, ElementsAre(HasSubstr("without an ID")));
