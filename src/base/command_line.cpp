@@ -167,9 +167,8 @@ std::string CommandLine::spell_out(const std::string& abbreviation) const {
 
 void CommandLine::refuse_unknown(const std::string& name, const std::string& word) const {
   const auto known = std::ranges::find(foreign_, name, &decltype(foreign_)::value_type::first);
-  const std::string list = brief_.empty() ? "--help" : "--help-all";
   throw InputError("unknown option " + name + dash_advice(word) + "; " +
-                   (known == foreign_.end() ? list + " lists the options" : known->second));
+                   (known == foreign_.end() ? listed_by_ + " lists the options" : known->second));
 }
 
 std::string CommandLine::dash_advice(const std::string& word) const {

@@ -56,7 +56,12 @@ class CommandLine {
   void group(std::string heading) { heading_ = std::move(heading); }
 
   // Limits --help to these options, each by its first name, and adds --help-all.
-  void brief_help(std::string_view names) { brief_ = split_commas(names); }
+  void brief_help(std::string_view names) {
+    brief_ = split_commas(names);
+    listed_by_ = "--help-all";
+  }
+  // Where the message about an unknown option points, if not to the help.
+  void options_listed_by(std::string place) { listed_by_ = std::move(place); }
 
   // The options that follow yield to earlier ones in an abbreviation, which so keeps its meaning.
   // Call it after the replaced tool's options, and after those of each release.
@@ -125,6 +130,7 @@ class CommandLine {
   ProgramNames names_;
   std::string introduction_;
   std::string heading_ = "Options";
+  std::string listed_by_ = "--help";
   unsigned generation_ = 0;
   std::vector<Option> options_;
   std::vector<std::string> brief_;

@@ -59,18 +59,14 @@ FeatureOptions parse_feature_options(const std::vector<std::string>& words) {
   options.words = words;
   std::vector<const char*> argv{"featureCounts"};
   for (const std::string& word : words) argv.push_back(word.c_str());
-  try {
-    CommandLine line({"gpualign", "", ""}, "The options of featureCounts that --features takes.");
-    declare(line, options);
-    const auto others = line.parse(static_cast<int>(argv.size()), argv.data());
-    if (others && !others->empty()) {
-      throw InputError(fmt::format("'{}' is not an option; the annotation follows -a",
-                                   excerpt(others->front())));
-    }
-    if (options.annotation_path.empty()) throw InputError("-a FILE must name the annotation");
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--features: {}", error.what()));
+  CommandLine line({"gpualign", "", ""}, "The options of featureCounts that --features takes.");
+  declare(line, options);
+  const auto others = line.parse(static_cast<int>(argv.size()), argv.data());
+  if (others && !others->empty()) {
+    throw InputError(
+        fmt::format("'{}' is not an option; the annotation follows -a", excerpt(others->front())));
   }
+  if (options.annotation_path.empty()) throw InputError("-a FILE must name the annotation");
   return options;
 }
 

@@ -71,6 +71,11 @@ RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) 
                        .batch_reads = choice.batch_reads(),
                        .read_ahead_batches = choice.read_ahead_batches(paired)};
   stages.start(run.index_loaded, choice.spare_host_bytes());
+  if (!options.stages.counts_path.empty()) {
+    if (!many) stages.count_table().check_pairing(paired);
+    for (const Sample& sample : samples)
+      stages.count_table().check_pairing(sample.options.input.may_hold_pairs());
+  }
   if (many) {
     run.index_loaded.get();  // a bad index fails the run, not each sample
     const SamplesOutcome outcome = run_samples(

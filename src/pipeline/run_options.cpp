@@ -70,7 +70,10 @@ void check_run_options(const RunOptions& options) {
   const bool bam = output.format == OutputFormat::kBam;
   if (bam || output.standard_sam || options.stages.any()) {
     refuse_if(output.reference_ids,
-              std::string(bam ? "BAM" : "--standard-sam") + " excludes --refidx");
+              std::string(bam                   ? "BAM"
+                          : output.standard_sam ? "--standard-sam"
+                                                : "sorting, filtering or counting") +
+                  " excludes --refidx");
     const std::string fault = read_group_fault(output.read_group);
     refuse_if(!fault.empty(), fault);
   }

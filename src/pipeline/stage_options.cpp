@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "io/output_file.hpp"
 #include "pipeline/run_options.hpp"
 #include "reads/encodings.hpp"
+#include "records/paths.hpp"
 #include "records/sam_header.hpp"
 #include "trimming/options.hpp"
 
@@ -82,7 +82,13 @@ void settle_stage_options(RunOptions& options, bool format_given) {
   stages.sort |= stages.duplicates != Duplicates::kIgnore;
   refuse_if(stages.features && stages.counts_path.empty(), "--features needs --counts FILE");
   if (!stages.any()) return;
-  refuse_if(output.reference_ids, "--sort, --filter, --counts and --reports exclude --refidx");
+  for (const std::string& name :
+       {stages.counts_path, stages.reports_dir, stages.temporary_folder}) {
+    refuse_if(name.starts_with("--") || name.ends_with(".bam") || name.ends_with(".sam"),
+              "--counts, --reports and --temp-dir each take a name of their own, and '" + name +
+                  "' does not look like one");
+  }
+  if (stages.counts_path == "-") stages.counts_path = "/dev/stdout";
   stages.writes_alignments =
       stages.counts_path.empty() || format_given || !output.path.empty() || (many && stages.sort);
   if (output.format == OutputFormat::kNative) {
@@ -134,7 +140,7 @@ StagePaths::StagePaths(const RunOptions& options)
   alignment = report(true, label + ".align.log");
   flagstat = report(true, label + ".flagstat");
   idxstats = report(true, label + ".idxstats");
-  duplicates = report(stages.duplicates != Duplicates::kIgnore, label + ".markdup.txt");
+  duplicates = report(stages.duplicates != Duplicates::kIgnore, label + ".markdup.json");
 }
 
 std::vector<std::string> stage_output_paths(const RunOptions& options) {
@@ -143,7 +149,7 @@ std::vector<std::string> stage_output_paths(const RunOptions& options) {
                                     files.trimming, files.alignment,      files.flagstat,
                                     files.idxstats, files.duplicates};
   const std::string& path = options.output.path;
-  if (options.stages.sort && !path.empty() && !replaced_file(path).empty()) {
+  if (options.stages.sort && !path.empty() && !records::is_written_directly(path)) {
     paths.insert(paths.end(), {path + ".bai", path + ".csi"});
   }
   std::erase(paths, "");

@@ -1,7 +1,6 @@
 #include "pipeline/stages.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <filesystem>
 
 #include "cuda/deflate/gpu_block_compressor.hpp"
@@ -70,7 +69,12 @@ sorting::SinkOptions::Format sink_format(const RunOptions& options) {
 
 void PendingFiles::add(const std::string& path, std::string_view text) {
   if (path.empty()) return;
-  files_.emplace_back(path).write(text);
+  ByteBuffer blocks;
+  if (path.ends_with(".gz")) {
+    make_cpu_block_compressor(-1)->compress(text, blocks);
+    blocks.append(kBgzfEndMarker);
+  }
+  files_.emplace_back(path).write(blocks.empty() ? text : blocks.view());
   files_.back().finish();
 }
 
@@ -133,7 +137,6 @@ SampleStages::SampleStages(RunStages& run, const RunOptions& options)
   if (!options.stages.any()) return;
   temporary_folder_ = temporary_folder_for(options);
   if (options.stages.counts_path.empty()) return;
-  run.count_table().check_pairing(options.input.may_hold_pairs());
   counter_.emplace(run.count_table(),
                    counting::MateSettings{options.stages.sort, temporary_folder_});
 }
@@ -146,6 +149,10 @@ Outputs::MakeSink SampleStages::sink_maker() {
     for (std::size_t i = 0; i < references.size(); ++i)
       header.references.push_back({std::string(names[i]), references[i].length});
     const StageOptions& stages = options_.stages;
+    regions_miss_ = stages.filter && stages.filter->regions &&
+                    std::ranges::none_of(header.references, [&](const auto& reference) {
+                      return stages.filter->regions->contains(reference.name);
+                    });
     sorting::SinkOptions sink{.path = options_.output.path,
                               .format = sink_format(options_),
                               .sort = stages.sort,
@@ -183,6 +190,9 @@ void SampleStages::finish(const ReadSource& source, RunResult& result) {
   result.stages.write -= sort.sort_seconds + sort.mark_seconds + sort.write_seconds;
   result.spilled_runs = sort.spilled_runs;
 
+  if (regions_miss_)
+    result.warnings.emplace_back(
+        "no region of --filter's -L lies on a reference of the index; are they named alike?");
   if (counter_) {
     const counting::Column column{paths.label, counter_->finish()};
     if (const std::string& warning = run_.count_table().warning(); !warning.empty())
@@ -197,9 +207,16 @@ void SampleStages::finish(const ReadSource& source, RunResult& result) {
   files_.add(paths.alignment, result.message_lines(false) + result.summary);
   files_.add(paths.flagstat, records_->flagstat_text());
   files_.add(paths.idxstats, records_->idxstats_text());
-  files_.add(paths.duplicates,
-             sort.duplicates.text(fmt::format("samtools markdup{} (by gpualign)",
-                                              sort.duplicates.removed ? " -r" : "")));
+  files_.add(paths.duplicates, sort.duplicates.json());
+}
+
+void SampleStages::commit() {
+  files_.commit();
+  // Readers would take the index of the file that is being replaced for the new one's.
+  const std::string& path = options_.output.path;
+  if (options_.stages.sort || path.empty()) return;
+  std::error_code absent;
+  for (const char* ending : {".bai", ".csi"}) std::filesystem::remove(path + ending, absent);
 }
 
 }  // namespace gpualign

@@ -22,7 +22,7 @@ namespace gpualign {
 // Files that take their names together, once all are whole.
 class PendingFiles {
  public:
-  // An empty path asks for no file.
+  // An empty path asks for no file, and a name that ends in .gz for a compressed one.
   void add(const std::string& path, std::string_view text);
   void commit();
 
@@ -56,13 +56,14 @@ class RunStages final : private BlockCompressor, private sorting::KeySorter {
 
   const RunOptions& options_;
   std::span<const Reference> references_;
-  std::shared_future<void> index_loaded_;
   std::uint64_t sort_memory_bytes_ = 0;
   std::optional<counting::CountTable> count_table_;
   std::unique_ptr<BlockCompressor> cpu_compressor_;
   std::shared_ptr<cuda::Device> card_;
   std::unique_ptr<BlockCompressor> gpu_compressor_;
   std::unique_ptr<sorting::KeySorter> key_sorter_;
+  // Last: its end waits for the thread that loads, which sets the members above.
+  std::shared_future<void> index_loaded_;
 };
 
 class SampleStages {
@@ -74,11 +75,12 @@ class SampleStages {
 
   // Once the sink is finished: completes `result`, and writes the counts and the reports aside.
   void finish(const ReadSource& source, RunResult& result);
-  void commit() { files_.commit(); }
+  void commit();
 
  private:
   RunStages& run_;
   const RunOptions& options_;
+  bool regions_miss_ = false;  // those of --filter lie on none of the references
   std::string temporary_folder_;
   std::optional<counting::Counter> counter_;
   std::optional<sorting::RecordSink> records_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/system.hpp"
+#include "base/text.hpp"
 #include "reads/encodings.hpp"
 #include "reads/faults.hpp"
 #include "trimming/adapter_census.hpp"
@@ -23,15 +24,15 @@ class FieldEditor {
     text_.clear();
   }
 
-  // Joins wrapped lines. Views of the buffer last until the next call of this or `rewrite_record`.
+  // Joins wrapped lines, in FASTA without their blanks. Views of the buffer last until the next
+  // call of this or `rewrite_record`.
   void unwrap(Fields& fields) {
     for (Span* span : {&fields.name, &fields.bases, &fields.qualities}) {
       const std::string_view text = without_line_ends(batch_.view(*span));
       span->size = static_cast<std::uint32_t>(text.size());
-      if (span == &fields.name || all_bytes(text, [](auto bytes) { return bytes > '\r'; }))
-        continue;
-      *span = commit(
-          std::remove_copy_if(text.begin(), text.end(), text_.room(text.size()), is_line_end));
+      if (span == &fields.name || all_bytes(text, [](auto bytes) { return bytes > ' '; })) continue;
+      *span = commit(std::remove_copy_if(text.begin(), text.end(), text_.room(text.size()),
+                                         fastq_ ? is_line_end : is_whitespace));
     }
     if (fastq_ && fields.bases.size != fields.qualities.size) {
       throw RecordFault(describe_counts(fields.bases.size, fields.qualities.size));

@@ -22,12 +22,6 @@ std::string mate_path(std::string path, const char* suffix) {
   return path.insert(last != std::string::npos && path[last] == '.' ? last : path.size(), suffix);
 }
 
-bool is_written_directly(const std::string& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored) && !fs::is_directory(path, ignored) &&
-         replaced_file(path).empty();
-}
-
 std::string_view take_line(std::string_view& text) {
   const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
   const std::string_view line = text.substr(0, end);
@@ -47,6 +41,12 @@ bool is_line_of_reads(std::string_view line, std::size_t own_columns) {
 }
 
 }  // namespace
+
+bool is_written_directly(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) && !fs::is_directory(path, ignored) &&
+         replaced_file(path).empty();
+}
 
 bool holds_reads(const std::string& path, std::size_t own_columns) {
   std::error_code absent;

@@ -26,6 +26,9 @@ inline constexpr std::size_t kStreams = 7;
 [[nodiscard]] std::vector<std::string> side_file_paths(const InputOptions& input,
                                                        const OutputOptions& output);
 
+// Whether the path leads to a device, a pipe or an open descriptor.
+[[nodiscard]] bool is_written_directly(const std::string& path);
+
 // Whether the regular file that an output of this name would replace holds reads. Lines of
 // `own_columns` fields are taken for an earlier output's.
 [[nodiscard]] bool holds_reads(const std::string& path, std::size_t own_columns = 0);

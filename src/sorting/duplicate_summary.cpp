@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
-
-#include "base/text.hpp"
+#include <utility>
 
 namespace gpualign::sorting {
 namespace {
@@ -33,18 +32,30 @@ std::uint64_t library_size(std::uint64_t paired_records, std::uint64_t duplicate
 
 }  // namespace
 
-std::string DuplicateSummary::text(std::string_view command) const {
+std::string DuplicateSummary::json() const {
   const std::uint64_t read = excluded + paired + single;
   const std::uint64_t duplicates = paired_duplicates + single_duplicates;
-  return fmt::format(
-      "COMMAND: {}\nREAD: {}\nWRITTEN: {}\nEXCLUDED: {}\nEXAMINED: {}\nPAIRED: {}\nSINGLE: {}\n"
-      "DUPLICATE PAIR: {}\nDUPLICATE SINGLE: {}\n"
-      "DUPLICATE PAIR OPTICAL: 0\nDUPLICATE SINGLE OPTICAL: 0\n"
-      "DUPLICATE NON PRIMARY: 0\nDUPLICATE NON PRIMARY OPTICAL: 0\n"
-      "DUPLICATE PRIMARY TOTAL: {}\nDUPLICATE TOTAL: {}\nESTIMATED_LIBRARY_SIZE: {}\n",
-      without_control_bytes(std::string(command)), read, read - (removed ? duplicates : 0),
-      excluded, paired + single, paired, single, paired_duplicates, single_duplicates, duplicates,
-      duplicates, library_size(paired, paired_duplicates));
+  const std::pair<const char*, std::uint64_t> figures[] = {
+      {"READ", read},
+      {"WRITTEN", read - (removed ? duplicates : 0)},
+      {"EXCLUDED", excluded},
+      {"EXAMINED", paired + single},
+      {"PAIRED", paired},
+      {"SINGLE", single},
+      {"DUPLICATE PAIR", paired_duplicates},
+      {"DUPLICATE SINGLE", single_duplicates},
+      {"DUPLICATE PAIR OPTICAL", 0},
+      {"DUPLICATE SINGLE OPTICAL", 0},
+      {"DUPLICATE NON PRIMARY", 0},
+      {"DUPLICATE NON PRIMARY OPTICAL", 0},
+      {"DUPLICATE PRIMARY TOTAL", duplicates},
+      {"DUPLICATE TOTAL", duplicates},
+      {"ESTIMATED_LIBRARY_SIZE", library_size(paired, paired_duplicates)}};
+  // MultiQC knows the file by this command.
+  std::string text = fmt::format("{{\n    \"COMMAND\": \"samtools markdup{} (by gpualign)\"",
+                                 removed ? " -r" : "");
+  for (const auto& [name, count] : figures) text += fmt::format(",\n    \"{}\": {}", name, count);
+  return text + "\n}\n";
 }
 
 }  // namespace gpualign::sorting

@@ -15,8 +15,8 @@ struct DuplicateSummary {
   std::uint64_t single_duplicates = 0;
   bool removed = false;  // the duplicates were left out
 
-  // As samtools markdup -f writes it. MultiQC knows the file by "samtools markdup" in `command`.
-  [[nodiscard]] std::string text(std::string_view command) const;
+  // As samtools markdup --json writes it. MultiQC passes over its plain text.
+  [[nodiscard]] std::string json() const;
 };
 
 }  // namespace gpualign::sorting

@@ -224,9 +224,10 @@ std::vector<std::string> without_header_flag(std::span<const std::string> words)
 
 }  // namespace
 
-FilterOptions parse_filter_options(std::span<const std::string> words) try {
+FilterOptions parse_filter_options(std::span<const std::string> words) {
   FilterOptions options;
   CommandLine line({"samtools view", "", ""}, "");
+  line.options_listed_by("the manual's page on sorting");
   declare_tests(line, options);
   declare_the_rest(line);
   const std::vector<std::string> given = without_header_flag(words);
@@ -241,8 +242,6 @@ FilterOptions parse_filter_options(std::span<const std::string> words) try {
   }
   check_expression(options.expression);
   return options;
-} catch (const InputError& error) {
-  throw InputError(fmt::format("--filter: {}", error.what()));
 }
 
 }  // namespace gpualign::sorting

@@ -55,6 +55,7 @@ class OptionReader {
   TrimOptions read(std::span<const std::string> words) && {
     std::vector<const char*> argv = {"--trim"};
     for (const std::string& word : words) argv.push_back(word.c_str());
+    line_.options_listed_by("the manual's page on trimming");
     const auto others = line_.parse(static_cast<int>(argv.size()), argv.data());
     if (!others) throw InputError("--help and --version trim nothing");
     if (!others->empty()) {

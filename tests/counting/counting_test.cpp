@@ -199,8 +199,8 @@ TEST_F(Counting, NamesWhatIsWrong) {
   const auto expect_error = [&](const char* options, const char* annotation, const char* message) {
     EXPECT_THAT([&] { table(options, annotation); }, ThrowsMessage<InputError>(HasSubstr(message)));
   };
-  expect_error("--fracOverlap 0.5", kThreeGenes, "--features: --fracOverlap is not supported");
-  expect_error("-s 3", kThreeGenes, "--features: -s");
+  expect_error("--fracOverlap 0.5", kThreeGenes, "--fracOverlap is not supported");
+  expect_error("-s 3", kThreeGenes, "-s");
   expect_error("in.bam", kThreeGenes, "'in.bam' is not an option");
   expect_error("", "#\nA,chr1,1,9,+\n", "genes: line 2: SAF needs 5 columns with tabs");
   expect_error("", "A\tchr1\t1e+05\t200000\t+\n", "the start is '1e+05'");

@@ -76,6 +76,9 @@ class OnePass(ScratchProject):
             ("-J", "--counts", "c", "--features", "-a g.gtf -J"),
             ("needs --counts", "--features", "-a g.gtf"),
             ("same file", "--counts", raw),
+            ("does not look like one", "--counts", "out.bam"),
+            ("does not look like one", "--counts", "--sort"),
+            ("error: --filter: unknown option --qq; the manual", "--filter", "--qq"),
         ):
             with self.subTest(words):
                 self.assertIn(words.encode(), self.align(raw, *options, status=1).stderr)
@@ -96,12 +99,15 @@ class OnePass(ScratchProject):
         stages = ["--trim", "-l 30", "--markdup", "--filter", "-F 1024"]
         sheet = ["--samples", "sheet.csv", "--out-dir", "out", "--resume"]
         sheet += ["--counts", "table.tsv", "--reports", "qc"]
+        self.out.rmdir()
         self.align(*sheet, *stages)
         table = (self.root / "table.tsv").read_text()
         counts = []
         for name, reads in arguments.items():
             self.align(*reads, *stages, "one.bam", "--counts", "one.tsv")
-            self.assertEqual(records_of(self.out / f"{name}.bam"), records_of(self.root / "one.bam"))
+            self.assertEqual(
+                records_of(self.out / f"{name}.bam"), records_of(self.root / "one.bam")
+            )
             counts.append((self.root / "one.tsv").read_text().split()[-1])
             self.assertTrue((self.out / f"{name}.bam.bai").exists())
         self.assertEqual(table.split(), ["sgRNA", "Gene", *arguments, "chr1", "chr1", *counts])
@@ -124,6 +130,45 @@ class OnePass(ScratchProject):
         (self.root / "s1.fq.gz").write_bytes(gzip.compress(b"@cut\nAC"))
         self.assertIn(b"t.tsv was not written", self.align(*command, status=1).stderr)
         self.assertFalse((self.root / "t.tsv").exists())
+
+    def test_a_sheet_that_cannot_be_counted_is_refused_before_any_work(self):
+        self.write_sheet(3, 50)
+        (self.root / "g.saf").write_text("g\tchr1\t1\t100\t+\n")
+        counting = ["--counts", "t.tsv", "--features", "-a g.saf -F SAF -p"]
+        self.align("--samples", "sheet.csv", "--out-dir", "out", *counting, status=1)
+        self.assertEqual(files_in(self.out), {})
+
+    def test_a_replaced_file_loses_its_index_and_a_table_may_be_compressed(self):
+        reads = self.write_reads("a.fq", 50)
+        self.align(reads, "--sort", "out/a.bam", "--counts", "out/c.tsv.gz")
+        self.align(reads, "out/a.bam")
+        self.assertEqual(sorted(files_in(self.out)), ["a.bam", "c.tsv.gz"])
+        self.assertIn(b"\nchr1\tchr1\t45\n", gzip.decompress(files_in(self.out)["c.tsv.gz"]))
+
+    def test_regions_on_no_reference_get_a_warning(self):
+        reads = self.write_reads("a.fq", 50)
+        for name, warned in (("1", True), ("chr1", False)):
+            (self.root / "r.bed").write_text(f"{name}\t0\t5000\n")
+            done = self.align(reads, "--filter", "-L r.bed")
+            self.assertEqual(b"no region" in done.stderr, warned)
+
+    def test_blanks_in_fasta_hide_no_adapter(self):
+        insert = self.genome[3000:3030]
+        (self.root / "a.fa").write_text(f">r\n{insert}{ADAPTER[:6]} \n{ADAPTER[6:]}\t\n")
+        done = self.align("-f", "a.fa", "--trim", f"-a {ADAPTER} -e 0")
+        self.assertIn(f"\t{insert}\t".encode(), done.stdout)
+
+    @pytest.mark.slow
+    @pytest.mark.needs("multiqc")
+    def test_multiqc_shows_every_report(self):
+        self.write_reads("a.fq", 500, "b.fq")
+        stages = ["--trim", "auto", "--markdup", "--counts", "c.tsv", "--reports", "qc"]
+        self.align("-1", "a.fq", "-2", "b.fq", *stages, "liver.bam")
+        self.run_command(["multiqc", "--no-version-check", "qc"])
+        sources = (self.root / "multiqc_data" / "multiqc_sources.txt").read_text()
+        reports = sorted(files_in(self.root / "qc"))
+        self.assertEqual(len(reports), 6)
+        self.assertEqual([name for name in reports if name in sources], reports)
 
     def test_spills_change_no_record(self):
         self.write_reads("a.fq", 3000, "b.fq")

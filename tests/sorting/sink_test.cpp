@@ -120,12 +120,25 @@ TEST(Markdup, PrefersPairsThenScoresThenNames) {
   EXPECT_EQ(names_of(run.run(input)), "single* q* p q* p poor* clipped secondary also* ");
   run.options.duplicates = Duplicates::kRemove;
   EXPECT_EQ(names_of(run.run(input)), "p p clipped secondary ");
-  EXPECT_EQ(run.sink->stats().duplicates.text("samtools markdup"),
-            "COMMAND: samtools markdup\nREAD: 9\nWRITTEN: 4\nEXCLUDED: 1\nEXAMINED: 8\nPAIRED: 4\n"
-            "SINGLE: 4\nDUPLICATE PAIR: 2\nDUPLICATE SINGLE: 3\nDUPLICATE PAIR OPTICAL: 0\n"
-            "DUPLICATE SINGLE OPTICAL: 0\nDUPLICATE NON PRIMARY: 0\n"
-            "DUPLICATE NON PRIMARY OPTICAL: 0\nDUPLICATE PRIMARY TOTAL: 5\nDUPLICATE TOTAL: 5\n"
-            "ESTIMATED_LIBRARY_SIZE: 1\n");
+  EXPECT_EQ(run.sink->stats().duplicates.json(), R"json({
+    "COMMAND": "samtools markdup (by gpualign)",
+    "READ": 9,
+    "WRITTEN": 4,
+    "EXCLUDED": 1,
+    "EXAMINED": 8,
+    "PAIRED": 4,
+    "SINGLE": 4,
+    "DUPLICATE PAIR": 2,
+    "DUPLICATE SINGLE": 3,
+    "DUPLICATE PAIR OPTICAL": 0,
+    "DUPLICATE SINGLE OPTICAL": 0,
+    "DUPLICATE NON PRIMARY": 0,
+    "DUPLICATE NON PRIMARY OPTICAL": 0,
+    "DUPLICATE PRIMARY TOTAL": 5,
+    "DUPLICATE TOTAL": 5,
+    "ESTIMATED_LIBRARY_SIZE": 1
+}
+)json");
 }
 
 TEST(Markdup, ForgetsAKeyAfter300Bases) {
@@ -145,14 +158,14 @@ TEST(Spills, ChangeNothing) {
     SinkRun run;
     run.options.duplicates = duplicates;
     const Lines expected = run.run(input);
-    const std::string summary = run.sink->stats().duplicates.text("");
+    const std::string summary = run.sink->stats().duplicates.json();
     ASSERT_EQ(expected.size(), input.size());
     EXPECT_EQ(run.sink->stats().spilled_runs, 0);
     run.options.threads = 3;
     for (const std::uint64_t memory : {16 << 10, 1 << 20, 1 << 30}) {
       run.options.memory_bytes = memory;
       EXPECT_TRUE(run.run(input, 777) == expected) << memory;
-      EXPECT_EQ(run.sink->stats().duplicates.text(""), summary);
+      EXPECT_EQ(run.sink->stats().duplicates.json(), summary);
       EXPECT_EQ(run.sink->stats().spilled_runs > 1, memory < 1 << 30);
     }
   }
@@ -265,7 +278,7 @@ TEST(Filter, TestsAndEdits) {
 TEST(Filter, NamesWhatItRefuses) {
   const testing::ScratchFolder folder;
   for (const auto& [words, message] : std::vector<std::pair<Lines, std::string>>{
-           {{"-U", "rest.bam"}, "--filter: -U is not supported"},
+           {{"-U", "rest.bam"}, "-U is not supported"},
            {{"chr1:1-5"}, "'chr1:1-5' is not an option"},
            {{"-F", "DUPLICATE"}, "-F: 'DUPLICATE' is no set of flags"},
            {{"-e", "mapq >"}, "is no valid expression"},

@@ -130,9 +130,10 @@ std::string read_cause(const Mates& mates, const Probes& probes, std::uint64_t l
   const bool paired = !mates[1].empty();
   for (const Adapter& adapter : kAdapters) {
     if (mates[0].find(adapter.start) == std::string::npos) continue;
-    if (!paired) return fmt::format("hold {}; add --trim \"-a {}\"", adapter.name, adapter.start);
-    return fmt::format("hold {}; add --trim \"-a {} -A {}\" and --allow-contain", adapter.name,
-                       adapter.start,
+    if (!paired)
+      return fmt::format("hold {}; --trim \"-a {}\" removes it", adapter.name, adapter.start);
+    return fmt::format("hold {}; they need --trim \"-a {} -A {}\" and --allow-contain",
+                       adapter.name, adapter.start,
                        adapter.mate_start.empty() ? adapter.start : adapter.mate_start);
   }
   if (std::max(mates[0].size(), mates[1].size()) > longest_reference) {

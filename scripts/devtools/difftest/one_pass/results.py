@@ -84,7 +84,14 @@ def _report(path: Path) -> tuple[str, bytes]:
     if "idxstat" in path.name:
         return "idxstats report", text
     if b"DUPLICATE TOTAL" in text:
-        return "duplicate report", re.sub(rb"\ACOMMAND: .*", b"COMMAND:", text)
+        # samtools 1.16 writes the same names and figures, but not yet as JSON.
+        figures = (
+            json.loads(text)
+            if path.suffix == ".json"
+            else dict(line.split(": ", 1) for line in text.decode().splitlines() if line)
+        )
+        del figures["COMMAND"]
+        return "duplicate report", "".join(f"{k}: {v}\n" for k, v in figures.items()).encode()
     if path.suffix == ".summary":
         return "count report", _count_summary(text)
     if b"# reads processed:" in text:
