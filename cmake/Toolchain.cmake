@@ -4,8 +4,10 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-# For sanitizers: assertions are on.
-set(CMAKE_CXX_FLAGS_CHECKED "-O1 -g1")
+# For tests and sanitizers: assertions are on, the standard library's too. Kernels are compiled only
+# for their errors and warnings.
+set(CMAKE_CXX_FLAGS_CHECKED "-O1 -D_GLIBCXX_ASSERTIONS")
+set(CMAKE_CUDA_FLAGS_CHECKED "-DNDEBUG -Xcicc=-O0")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -70,7 +72,7 @@ endif()
 
 if(GPUALIGN_SANITIZE)
   add_compile_options(
-    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GPUALIGN_SANITIZE};-fno-sanitize-recover=all>")
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GPUALIGN_SANITIZE};-fno-sanitize-recover=all;-g1>")
   add_link_options(-fsanitize=${GPUALIGN_SANITIZE})
   # These halve the time to compile. A bad pointer that is used still stops AddressSanitizer.
   add_compile_options(

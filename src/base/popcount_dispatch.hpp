@@ -1,7 +1,7 @@
 #pragma once
 
-// Under a sanitizer the second, flattened copy takes longer to compile than it saves.
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// In a build for tests, the second, flattened copy takes longer to compile than it saves.
+#if defined(__x86_64__) && defined(NDEBUG)
 #define GPUALIGN_DISPATCH_POPCOUNT
 #endif
 
