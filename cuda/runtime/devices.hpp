@@ -74,4 +74,18 @@ using Cards = std::vector<std::shared_ptr<cuda::Device>>;
 
 [[nodiscard]] Cards open_cards(const DeviceOptions& options, const std::vector<int>& ordinals);
 
+// Another process may take memory between our planning and our allocating. So `attempt` is called
+// with ever larger divisors for what it would like to have, until it throws no MemoryError.
+template <typename Attempt>
+void with_less_memory_if_need_be(const Attempt& attempt) {
+  constexpr std::uint64_t kLastDivisor = 512;
+  for (std::uint64_t divisor = 1;; divisor *= 8) {
+    try {
+      return attempt(divisor);
+    } catch (const MemoryError&) {
+      if (divisor == kLastDivisor) throw;
+    }
+  }
+}
+
 }  // namespace gpualign

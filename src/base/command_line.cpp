@@ -27,6 +27,12 @@ bool starts_with_typeset_dash(std::string_view word) {
 
 }  // namespace
 
+bool stands_in(const ProgramNames& names, const char* called_as) {
+  const std::string name = std::filesystem::path(called_as).filename();
+  return !names.compat.empty() &&
+         (names.bowtie2 ? name.starts_with(names.compat) : name == names.compat);
+}
+
 CommandLine::CommandLine(ProgramNames names, std::string introduction)
     : names_(std::move(names)), introduction_(std::move(introduction)) {}
 
@@ -106,6 +112,7 @@ std::vector<std::string> CommandLine::apply_options() {
   for (std::string& word : words) argv.push_back(word.data());
   uses_.assign(words.size(), nullptr);
   std::vector<std::tuple<const Option*, const std::string*, std::string, const std::string*>> found;
+  const Option* open_option = nullptr;
   optind = 0;
   for (int at = 1;; at = optind) {
     const int code = getopt_long(static_cast<int>(argv.size()), argv.data(), letters.c_str(),
@@ -115,7 +122,11 @@ std::vector<std::string> CommandLine::apply_options() {
     if (code == kPlainWord) {
       if (starts_with_typeset_dash(word))
         throw InputError("'" + word + "' starts with a typeset dash; type it again with - or --");
-      plain_words.push_back(word);
+      if (open_option == nullptr) {
+        plain_words.push_back(word);
+      } else {
+        found.emplace_back(open_option, &open_option->names.front(), word, &word);
+      }
     } else if (code == ':') {
       throw InputError(*by_code[optopt].second + " needs a value");
     } else if (code == '?' && optopt >= kFirstLongCode && by_code[optopt].first->apply) {
@@ -133,6 +144,7 @@ std::vector<std::string> CommandLine::apply_options() {
         throw InputError(*name + " is not supported: " + option->help + dash_advice(word));
       uses_[at] = option;
       found.emplace_back(option, name, option->value_name.empty() ? "" : optarg, &word);
+      open_option = option->takes_further_words ? option : nullptr;
     }
   }
   plain_words.insert(plain_words.end(), words.begin() + std::min<std::size_t>(optind, words.size()),
@@ -214,12 +226,13 @@ std::string CommandLine::help_text(bool whole) const {
 }
 
 std::string CommandLine::version_text(const char* called_as) const {
-  if (names_.compat.empty() || std::filesystem::path(called_as).filename() != names_.compat) {
+  if (!stands_in(names_, called_as)) {
     return names_.own + " " GPUALIGN_VERSION "\n";
   }
   // Pipelines take what follows the word "version", so the second line does without it.
-  return fmt::format("{} version 1.3.1\nThis is {} " GPUALIGN_VERSION ", standing in for Bowtie\n",
-                     names_.compat_version, names_.own);
+  return fmt::format("{} version {}\nThis is {} " GPUALIGN_VERSION ", standing in for Bowtie{}\n",
+                     names_.compat_version, names_.bowtie2 ? "2.5.4" : "1.3.1", names_.own,
+                     names_.bowtie2 ? " 2" : "");
 }
 
 }  // namespace gpualign

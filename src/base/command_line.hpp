@@ -29,7 +29,11 @@ struct ProgramNames {
   std::string own;             // gpualign
   std::string compat;          // bowtie; empty if it stands in for nothing
   std::string compat_version;  // bowtie-align-s: how Bowtie's --version calls that program
+  bool bowtie2 = false;
 };
+
+// Whether the program was started under the name of the tool that it replaces.
+[[nodiscard]] bool stands_in(const ProgramNames& names, const char* called_as);
 
 // These throw InputError with the cause; CommandLine adds the option's name.
 [[nodiscard]] std::int64_t parse_integer(std::string_view text, std::int64_t least,
@@ -71,6 +75,9 @@ class CommandLine {
   void option(const std::string& names, const std::string& value_name, const std::string& help,
               std::function<void(const std::string&)> apply);
   void flag(const std::string& names, const std::string& help, std::function<void()> apply);
+
+  // The option just declared also takes each word that follows its value, up to the next option.
+  void takes_further_words() { options_.back().takes_further_words = true; }
 
   // Sets `target` to `value`.
   template <typename T>
@@ -118,6 +125,7 @@ class CommandLine {
     std::string heading;
     unsigned generation;
     std::function<void(const std::string&)> apply;  // null: refused, for the reason in `help`
+    bool takes_further_words = false;
   };
 
   std::vector<std::string> apply_options();

@@ -30,6 +30,11 @@ inline constexpr std::string_view kGapLetters = "BDHKMNRSVWXYbdhkmnrsvwxy-";
   return byte >= '!' && byte <= '~';
 }
 
+// Printable ASCII, a tab or a line end.
+[[nodiscard]] constexpr bool is_text_byte(char byte) {
+  return is_graphic(byte) || byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
 // Only A, C, G, T, U and N, in either case, and at least one.
 [[nodiscard]] constexpr bool is_bases(std::string_view text) {
   return !text.empty() && text.find_first_not_of("ACGTUNacgtun") == std::string_view::npos;

@@ -47,6 +47,16 @@ void HostIndex::add_kmer_tables(unsigned length, unsigned threads) {
   view_.kmer_length = length;
 }
 
+unsigned HostIndex::kmer_length_for(std::uint64_t expected_reads) const {
+  // 12 takes 180 MB a direction; longer tables gain less than they cost in cache misses and memory.
+  constexpr unsigned kLongestKmer = 12;
+  // An entry costs about one step to make, and a read saves dozens.
+  const std::uint64_t entries = std::min(view_.text_length, 16 * expected_reads);
+  unsigned length = 0;
+  while (length < kLongestKmer && std::uint64_t{4} << 2 * length <= entries) ++length;
+  return length;
+}
+
 void* HostIndex::allocate(std::size_t bytes) {
   tables_.emplace_back().resize(bytes);
   return tables_.back().data();

@@ -72,6 +72,9 @@ struct IndexLocation {
 // Looks where Bowtie does: at `prefix`, in indexes/ beside the program, then in $BOWTIE_INDEXES.
 [[nodiscard]] IndexLocation locate_index(const std::string& prefix, bool large_only = false);
 
+// Looks where Bowtie 2 does: at `prefix`, then in $BOWTIE2_INDEXES. Takes only .bt2 and .bt2l.
+[[nodiscard]] IndexLocation locate_bowtie2_index(const std::string& prefix, bool large_only);
+
 struct IndexNeeds {
   bool mirror = false;
   bool text = false;  // .3 and .4

@@ -64,6 +64,8 @@ class HostIndex {
 
   // Adds the ranges of all strings of up to `length` bases.
   void add_kmer_tables(unsigned length, unsigned threads);
+  // The longest that so many reads will repay.
+  [[nodiscard]] unsigned kmer_length_for(std::uint64_t expected_reads) const;
 
  private:
   void* allocate(std::size_t bytes);

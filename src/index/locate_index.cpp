@@ -86,10 +86,10 @@ std::string indexes_in(const fs::path& folder, const std::string& wanted) {
   return list;
 }
 
-std::string what_it_names(const std::string& prefix) {
+std::string what_it_names(const std::string& prefix, const std::string& builder) {
   for (const auto& [ending, aligner] : kForeignFiles) {
     if (exists(prefix + ending)) {
-      return std::string("; that is an index for ") + aligner + ", so make one with gpualign-build";
+      return std::string("; that is an index for ") + aligner + ", so make one with " + builder;
     }
   }
   std::error_code ignored;
@@ -102,7 +102,7 @@ std::string what_it_names(const std::string& prefix) {
     if (prefix.ends_with(archive) && exists(prefix)) return "; unpack that archive first";
     if (exists(prefix + archive)) return "; unpack " + prefix + archive + " first";
   }
-  if (exists(prefix)) return "; if that is a FASTA file, index it with gpualign-build first";
+  if (exists(prefix)) return "; if that is a FASTA file, index it with " + builder + " first";
   const std::string folder = fs::path(prefix).parent_path();
   const std::string cause = folder.empty() ? "" : why_unreachable(folder);
   if (cause.empty()) return "";
@@ -110,7 +110,7 @@ std::string what_it_names(const std::string& prefix) {
          (prefix.starts_with('~') ? " (the shell did not expand the ~)" : "");
 }
 
-std::string hint_for(const std::string& prefix) {
+std::string hint_for(const std::string& prefix, const std::string& builder) {
   for (const IndexLayout& layout : kIndexLayouts) {
     for (const char* part : kIndexParts) {
       const std::string ending = IndexLocation{"", layout}.path(part);
@@ -125,7 +125,7 @@ std::string hint_for(const std::string& prefix) {
     if (std::string fault = fault_of_files(candidate); !fault.empty()) return fault;
     if (nearby.empty()) nearby = indexes_in(candidate.parent_path(), candidate.filename());
   }
-  return what_it_names(prefix) + (nearby.empty() ? "" : "; indexes that exist: " + nearby);
+  return what_it_names(prefix, builder) + (nearby.empty() ? "" : "; indexes that exist: " + nearby);
 }
 
 }  // namespace
@@ -146,7 +146,24 @@ IndexLocation locate_index(const std::string& prefix, bool large_only) {
   }
   // miRDeep2 looks for the first six words.
   throw InputError("Could not locate a Bowtie index with the prefix \"" + prefix + "\"" +
-                   (large_only ? " in the large format" : "") + hint_for(prefix));
+                   (large_only ? " in the large format" : "") + hint_for(prefix, "gpualign-build"));
+}
+
+IndexLocation locate_bowtie2_index(const std::string& prefix, bool large_only) {
+  std::vector<std::string> prefixes = {prefix};
+  if (const char* folder = std::getenv("BOWTIE2_INDEXES"))
+    prefixes.push_back(fs::path(folder) / prefix);
+  for (const std::string& candidate : prefixes) {
+    for (const bool large : {false, true}) {
+      IndexLocation location{candidate, {.large = large, .bowtie2 = true}};
+      if ((large || !large_only) && exists(location.path("1"))) return location;
+    }
+  }
+  throw InputError("\"" + prefix + "\" does not exist or is not a Bowtie 2 index" +
+                   (large_only ? " in the large format" : "") +
+                   (exists(prefix + ".1.ebwt") || exists(prefix + ".1.ebwtl")
+                        ? "; it is Bowtie 1's, so build another with gpualign2-build"
+                        : hint_for(prefix, "gpualign2-build")));
 }
 
 }  // namespace gpualign

@@ -19,14 +19,12 @@ constexpr std::uint64_t kGuessedBytesPerRead = 60;  // between plain and compres
 
 std::uint64_t stored_bytes(const InputOptions& input) {
   std::uint64_t total = 0;
-  for (const auto* list : {&input.reads, &input.mates}) {
-    for (const std::string& entry : *list) {
-      std::error_code not_a_file;
-      const std::uint64_t bytes = input.format == ReadFormat::kCommandLine
-                                      ? entry.size()
-                                      : std::filesystem::file_size(entry, not_a_file);
-      total += not_a_file ? kGuessedPipeBytes : bytes;
-    }
+  for (const std::string& entry : input.entries()) {
+    std::error_code not_a_file;
+    const std::uint64_t bytes = input.format == ReadFormat::kCommandLine
+                                    ? entry.size()
+                                    : std::filesystem::file_size(entry, not_a_file);
+    total += not_a_file ? kGuessedPipeBytes : bytes;
   }
   // -F makes a read at every step.
   return input.format == ReadFormat::kWindows ? total * kGuessedBytesPerRead / input.window_step

@@ -35,8 +35,12 @@ std::string read_group_fault(const std::vector<std::string>& given) {
 void declare_run_options(CommandLine& line, RunOptions& options) {
   line.own_options_follow();
   line.group("SAM and BAM");
-  line.flag("--standard-sam", options.output.standard_sam,
-            "add the secondary flag, NH, HI and RG; keep -m reads");
+  if (options.output.bowtie2) {
+    line.refused("--standard-sam", "Bowtie 2's SAM needs no mending; --rg-id adds a read group");
+  } else {
+    line.flag("--standard-sam", options.output.standard_sam,
+              "add the secondary flag, NH, HI and RG; keep -m reads");
+  }
   line.flag("--bam", options.bam, "write BAM, whatever the output's name");
   line.number("--compression-level", options.output.compression_level,
               "0-9, on the CPU (default: on the GPU, or 6)", 0, 9);
@@ -129,8 +133,7 @@ void check_output_paths(const RunOptions& options, const std::vector<std::string
   for (const std::string& path : stage_input_paths(options)) roles.add_input("the input", path);
   roles.add_input("the sample sheet", options.samples.sheet_path);
   if (options.input.format != ReadFormat::kCommandLine) {
-    for (const std::string& path : options.input.reads) roles.add_input("the reads", path);
-    for (const std::string& path : options.input.mates) roles.add_input("the reads", path);
+    for (const std::string& path : options.input.entries()) roles.add_input("the reads", path);
   }
 
   const std::string& path = options.output.path;

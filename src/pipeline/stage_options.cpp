@@ -1,5 +1,6 @@
 #include "pipeline/stage_options.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -72,12 +73,15 @@ void settle_stage_options(RunOptions& options, bool format_given) {
   const bool many = !options.samples.sheet_path.empty();
   if (input.trims()) {
     const bool fastq = reads::is_fastq(input.format);
-    refuse_if((!fastq && input.format != ReadFormat::kFasta) || input.integer_qualities,
+    refuse_if((!fastq && !reads::is_fasta(input.format)) || input.integer_qualities,
               "--trim takes FASTQ or FASTA, as cutadapt does, so it excludes -r, -c, -F, --12 and "
               "--integer-quals");
     if (input.trim && !many) trimming::check_reads_suit(*input.trim, input.may_hold_pairs(), fastq);
     input.needs_records =
-        !(output.aligned_path + output.unaligned_path + output.over_limit_path).empty();
+        !(output.aligned_path + output.unaligned_path + output.over_limit_path).empty() ||
+        (output.bowtie2 && std::ranges::any_of(output.bowtie2->side_files, [](const auto& file) {
+           return !file.path.empty();
+         }));
   }
   stages.sort |= stages.duplicates != Duplicates::kIgnore;
   refuse_if(stages.features && stages.counts_path.empty(), "--features needs --counts FILE");

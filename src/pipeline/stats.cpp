@@ -1,5 +1,8 @@
 #include "pipeline/stats.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/standard_streams.hpp"
@@ -43,6 +46,17 @@ std::string RunResult::message_lines(bool quiet) const {
   for (const std::string& alert : alerts) text += warning_line(alert);
   for (const std::string& warning : warnings) text += quiet ? "" : warning_line(warning);
   return text;
+}
+
+std::string time_line(const std::string& label, double seconds) {
+  const auto whole = static_cast<unsigned>(std::max(seconds, 0.0));
+  return fmt::format("{}: {:02}:{:02}:{:02}\n", label, whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string times_after_summary(const RunStats& stats) {
+  // Bowtie's "searching" includes loading the index.
+  return time_line("Time searching", stats.total_seconds) +
+         time_line("Overall time", stats.total_seconds);
 }
 
 std::string stats_json(const RunStats& stats) {

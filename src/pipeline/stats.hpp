@@ -79,6 +79,10 @@ struct RunStats {
   ExitStatus status = ExitStatus::kSuccess;  // the highest among failed samples
 };
 
+// For -t, in the words of both Bowties.
+[[nodiscard]] std::string time_line(const std::string& label, double seconds);
+[[nodiscard]] std::string times_after_summary(const RunStats& stats);
+
 // Users' scripts rely on the field names, which docs/options.md lists: add, but never rename.
 [[nodiscard]] std::string stats_json(const RunStats& stats);
 

@@ -1,4 +1,5 @@
 gpualign_part(reads
-  SOURCES cutter.cpp encodings.cpp faults.cpp generated_text.cpp input_notes.cpp input_text.cpp
-          line_index.cpp parser.cpp read_source.cpp record_stream.cpp trim_stage.cpp wrong_format.cpp
-  LINK gpualign_io gpualign_trimming)
+  SOURCES bam_text.cpp cutter.cpp encodings.cpp faults.cpp generated_text.cpp input_arguments.cpp
+          input_notes.cpp input_text.cpp line_index.cpp parser.cpp read_source.cpp
+          record_stream.cpp trim_stage.cpp wrong_format.cpp
+  LINK gpualign_io gpualign_trimming deps::hts)

@@ -25,7 +25,8 @@ void expect_start(std::string_view header, char marker) {
 Cutter::Cutter(const InputOptions& options, unsigned buffer)
     : format_(options.format),
       integer_qualities_(options.integer_qualities),
-      bases_(options.format),
+      max_read_length_(options.max_read_length()),
+      bases_(options),
       qualities_(options.quality_scale, options.integer_qualities),
       buffer_bits_(buffer << Span::kOffsetBits) {}
 
@@ -36,7 +37,7 @@ void Cutter::restart(char terminator) {
 
 unsigned Cutter::lines_per_record() const {
   if (is_fastq(format_)) return 4;
-  return format_ == ReadFormat::kFasta ? 2 : 1;
+  return is_fasta(format_) ? 2 : 1;
 }
 
 void Cutter::cut(std::string_view text, bool ended, std::size_t limit,
@@ -47,7 +48,7 @@ void Cutter::cut(std::string_view text, bool ended, std::size_t limit,
     if (lines_.has(lines_per_record(), text_)) {
       const std::size_t before = records.size();
       if (is_fastq(format_) && !integer_qualities_) cut_plain_fastq(limit, records);
-      if (format_ == ReadFormat::kFasta) cut_plain_fasta(limit, records);
+      if (is_fasta(format_)) cut_plain_fasta(limit, records);
       if (records.size() > before) continue;
     }
     const std::optional<Fields> record = any_record();
@@ -106,7 +107,7 @@ std::optional<Fields> Cutter::any_record() {
   std::optional<Fields> fields;
   if (is_fastq(format_)) {
     fields = any_fastq(*first);
-  } else if (format_ == ReadFormat::kFasta) {
+  } else if (is_fasta(format_)) {
     fields = any_fasta(*first);
   } else {
     fields = Fields{.name = {}, .bases = span(*first), .qualities = {}, .record = {}};
@@ -183,7 +184,7 @@ std::optional<std::string_view> Cutter::take_line() {
   if (end - consumed_ >= kMaxRecordBytes) {
     throw RecordFault(fmt::format(
         "it is longer than the limit of {} bytes for a record; reads may have up to {} bases",
-        kMaxRecordBytes, kMaxReadLength));
+        kMaxRecordBytes, max_read_length_));
   }
   if (!whole) return std::nullopt;
   const std::string_view line = text_.substr(position_, end - position_);

@@ -55,6 +55,7 @@ class Cutter {
 
   ReadFormat format_;
   bool integer_qualities_;
+  std::uint32_t max_read_length_;
   BaseDecoder bases_;
   QualityDecoder qualities_;
   std::uint32_t buffer_bits_;

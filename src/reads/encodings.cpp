@@ -52,7 +52,7 @@ bool is_colorspace(std::string_view sequence) {
          sequence.find_first_not_of('.') != std::string_view::npos;
 }
 
-BaseDecoder::BaseDecoder(ReadFormat format) : format_(format) {
+BaseDecoder::BaseDecoder(const InputOptions& options) : format_(options.format) {
   // Bowtie drops whatever is no letter. These can only be damage, or the start of another record.
   std::fill_n(table_.begin(), ' ', kRefused);
   table_['>'] = table_['@'] = kRefused;
@@ -63,11 +63,12 @@ BaseDecoder::BaseDecoder(ReadFormat format) : format_(format) {
   };
   for (char letter = 'A'; letter <= 'Z'; ++letter) map_letter(letter, 'N');
   for (const char base : std::string_view("ACGT")) map_letter(base, base);
-  map_letter('U', 'T');
-  if (is_fastq(format) || format == ReadFormat::kFasta) table_['.'] = 'N';
+  if (!options.bowtie2) map_letter('U', 'T');
+  if (is_fastq(format_) || is_fasta(format_) || format_ == ReadFormat::kQseq) table_['.'] = 'N';
 
   for (const char byte : kGapLetters) is_usual_[byte] = is_base(byte);
   for (const char byte : std::string_view("ACGTUacgtu \t\r\n")) is_usual_[byte] = true;
+  is_usual_['U'] = is_usual_['u'] = !options.bowtie2;
   is_usual_['.'] = is_base('.');
 }
 

@@ -17,6 +17,10 @@ inline constexpr char kDefaultQuality = 'I';  // for formats that have none
   return format == ReadFormat::kFastq || format == ReadFormat::kInterleaved;
 }
 
+[[nodiscard]] constexpr bool is_fasta(ReadFormat format) {
+  return format == ReadFormat::kFasta || format == ReadFormat::kInterleavedFasta;
+}
+
 [[nodiscard]] constexpr bool is_line_end(char byte) {
   return byte == '\n' || byte == '\r';
 }
@@ -56,7 +60,7 @@ inline constexpr const char* kColorspaceAdvice =
 // Turns a sequence as it was written into A, C, G, T and N.
 class BaseDecoder {
  public:
-  explicit BaseDecoder(ReadFormat format);
+  explicit BaseDecoder(const InputOptions& options);
 
   [[nodiscard]] static bool is_decoded(std::string_view text) {
     return all_bytes(text, [](auto bytes) {

@@ -16,8 +16,7 @@ InputError locate(const RecordFault& fault, const std::string& file, std::uint64
 InputError locate(const RecordFault& fault, const InputOptions& options,
                   const std::array<std::string, 2>& files, const BatchContent& batch, unsigned mate,
                   std::size_t index, std::string_view name) {
-  const std::uint64_t in_batch =
-      options.format == ReadFormat::kInterleaved ? 2 * index + mate : index;
+  const std::uint64_t in_batch = is_interleaved(options.format) ? 2 * index + mate : index;
   const unsigned side = options.mates.empty() ? 0 : mate;
   return locate(fault, files[side], batch.origins[side].records_before + in_batch + 1, name);
 }

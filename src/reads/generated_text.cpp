@@ -16,35 +16,6 @@
 namespace gpualign::reads {
 namespace {
 
-class GeneratedText : public ByteSource {
- public:
-  std::size_t read(std::span<char> destination) final {
-    return fill(destination, destination.size());
-  }
-  std::size_t read_some(std::span<char> destination) final { return fill(destination, 1); }
-
- private:
-  std::size_t fill(std::span<char> destination, std::size_t least) {
-    try {
-      while (lines_.size() < least && generate(lines_)) continue;
-    } catch (const InputError& error) {
-      throw InterruptedRead(error.what(), hand_out(destination));
-    }
-    return hand_out(destination);
-  }
-
-  std::size_t hand_out(std::span<char> destination) {
-    const std::size_t count = lines_.copy(destination.data(), destination.size());
-    lines_.erase(0, count);
-    return count;
-  }
-
-  // Appends a line; false if there is none left.
-  virtual bool generate(std::string& lines) = 0;
-
-  std::string lines_;
-};
-
 class CommandLineText final : public GeneratedText {
  public:
   CommandLineText(std::vector<std::string> entries, const InputOptions& options)
@@ -91,7 +62,8 @@ class WindowText final : public GeneratedText {
       : fasta_(std::move(fasta)),
         file_(std::move(file)),
         length_(options.window_length),
-        step_(options.window_step) {
+        step_(options.window_step),
+        skips_u_(options.bowtie2.has_value()) {
     read_piece();
     refuse_wrong_format(file_, piece_, ReadFormat::kWindows);
   }
@@ -108,6 +80,7 @@ class WindowText final : public GeneratedText {
       const int byte = next_byte();
       if (byte == kEnd) return false;
       if (byte == '>') start_sequence();
+      if (skips_u_ && (byte == 'U' || byte == 'u')) continue;
       if (kWindowBases[byte] != 0 && bases_seen_++ >= window_offset_) window_ += kWindowBases[byte];
     }
     lines.append(prefix_).append(std::to_string(window_offset_)).append(1, '\t');
@@ -150,6 +123,7 @@ class WindowText final : public GeneratedText {
   std::string file_;
   std::uint32_t length_;
   std::uint32_t step_;
+  bool skips_u_;
   std::string piece_;
   std::size_t offset_ = 0;
 

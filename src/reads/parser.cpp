@@ -1,9 +1,12 @@
 #include "reads/parser.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include "base/text.hpp"
@@ -14,6 +17,7 @@ namespace gpualign::reads {
 namespace {
 
 constexpr std::size_t kMateSuffixBytes = 2;
+constexpr std::size_t kQseqColumns = 11;
 
 class BatchParser {
  public:
@@ -21,24 +25,24 @@ class BatchParser {
       : options_(options),
         batch_(batch),
         rewritten_(batch.buffers[BatchContent::kRewritten]),
-        bases_(options.format),
+        bases_(options),
         qualities_(options.quality_scale, options.integer_qualities),
-        tabbed_(is(ReadFormat::kTabbed) || is(ReadFormat::kCommandLine) ||
-                is(ReadFormat::kWindows)),
-        has_qualities_(!is(ReadFormat::kFasta) && !is(ReadFormat::kRaw) &&
+        tabbed_(is_tabbed(options.format) || is(ReadFormat::kCommandLine) ||
+                is(ReadFormat::kWindows) || is(ReadFormat::kQseq)),
+        has_qualities_(!is_fasta(options.format) && !is(ReadFormat::kRaw) &&
                        !is(ReadFormat::kWindows)),
-        trim5_(is(ReadFormat::kWindows) ? 0 : options.trim5),
-        trim3_(is(ReadFormat::kWindows) ? 0 : options.trim3) {
+        trim5_(is(ReadFormat::kWindows) && !options.bowtie2 ? 0 : options.trim5),
+        trim3_(is(ReadFormat::kWindows) && !options.bowtie2 ? 0 : options.trim3),
+        max_length_(options.max_read_length()) {
     rewritten_.clear();
     if (!has_qualities_) {
-      default_qualities_ =
-          commit(std::fill_n(room(kMaxReadLength), kMaxReadLength, kDefaultQuality));
+      default_qualities_ = commit(std::fill_n(room(max_length_), max_length_, kDefaultQuality));
     }
   }
 
   void parse(const std::array<std::string, 2>& files) {
     auto& [firsts, seconds] = batch_.fields;
-    if (is(ReadFormat::kTabbed)) seconds.assign(firsts.size(), Fields{});
+    if (is_tabbed(options_.format)) seconds.assign(firsts.size(), Fields{});
     const bool has_mates = !seconds.empty();
     unsigned mate = 0;
     try {
@@ -48,7 +52,7 @@ class BatchParser {
         parse_read(firsts[index_], pair ? '1' : 0);
         if (!pair) continue;
         mate = 1;
-        if (tabbed_ && !is(ReadFormat::kTabbed)) split_columns(1);
+        if (tabbed_ && !is_tabbed(options_.format)) split_columns(1);
         parse_read(seconds[index_], '2');
       }
     } catch (const RecordFault& fault) {
@@ -80,24 +84,43 @@ class BatchParser {
   // The cutter leaves a tab-separated line whole, in `bases`. Tells whether the read has a mate.
   bool split_columns(unsigned side) {
     Fields& fields = batch_.fields[side][index_];
-    std::array<Span, 5> columns;
+    std::array<Span, kQseqColumns + 1> columns;
+    const std::size_t most =
+        is(ReadFormat::kQseq) ? columns.size() : 5 + is(ReadFormat::kTabbedWithTwoNames);
     std::size_t count = 0;
     const std::string_view line = batch_.view(fields.bases);
-    for (std::size_t from = 0; from <= line.size() && count < columns.size(); ++count) {
+    for (std::size_t from = 0; from <= line.size() && count < most; ++count) {
       const std::size_t to = std::min(line.find('\t', from), line.size());
       columns[count] = {static_cast<std::uint32_t>(fields.bases.start + from),
                         static_cast<std::uint32_t>(to - from)};
       from = to + 1;
     }
     fields = {columns[0], columns[1], columns[2], fields.record};
-    if (!is(ReadFormat::kTabbed)) return !options_.mates.empty();
+    if (is(ReadFormat::kQseq)) take_qseq({columns.data(), count}, fields);
+    if (!is_tabbed(options_.format)) return !options_.mates.empty();
     if (count == 3) return false;
-    if (count != 5) {
-      throw RecordFault("--12 needs 3 tab-separated fields for a read or 5 for a pair, not " +
-                        std::to_string(count));
+    if (count != most) {
+      throw RecordFault(
+          fmt::format("{} needs 3 tab-separated fields for a read or {} for a pair, not {}",
+                      most == 5 ? "--12" : "--tab6", most, count));
     }
-    batch_.fields[1][index_] = {columns[0], columns[3], columns[4], fields.record};
+    batch_.fields[1][index_] = {columns[most == 5 ? 0 : 3], columns[most - 2], columns[most - 1],
+                                fields.record};
     return true;
+  }
+
+  // The first eight columns make the name. The last says whether the read passed quality control.
+  void take_qseq(std::span<const Span> columns, Fields& fields) {
+    if (columns.size() != kQseqColumns ||
+        (batch_.view(columns.back()) != "0" && batch_.view(columns.back()) != "1")) {
+      throw RecordFault("--qseq needs 11 tab-separated fields, the last of them 0 or 1");
+    }
+    const std::string_view name =
+        batch_.view({columns[0].start, columns[8].start - 1 - columns[0].start});
+    char* const start = room(name.size());
+    char* const end = std::ranges::replace_copy(name, start, '\t', '_').out;
+    start[name.rfind('\t')] = '/';
+    fields = {commit(end), columns[8], columns[9], fields.record};
   }
 
   // `mate_digit` is '1', '2', or 0 for a single read.
@@ -118,9 +141,13 @@ class BatchParser {
       if (qualities.size != bases.size) refuse_counts(sequence, bases.size, qualities.size);
     }
 
-    const std::uint32_t skipped = std::min(trim5_, bases.size);
-    const std::uint32_t length = bases.size - skipped - std::min(trim3_, bases.size - skipped);
-    if (length > kMaxReadLength) refuse_length(length);
+    std::uint32_t skipped = std::min(trim5_, bases.size);
+    std::uint32_t length = bases.size - skipped - std::min(trim3_, bases.size - skipped);
+    if (options_.bowtie2 && length > options_.bowtie2->trim_to) {
+      if (options_.bowtie2->trims_to_3_end) skipped += length - options_.bowtie2->trim_to;
+      length = options_.bowtie2->trim_to;
+    }
+    if (length > max_length_) refuse_length(length);
     fields.bases = {bases.start + skipped, length};
     fields.qualities = {qualities.start + (has_qualities_ ? skipped : 0), length};
     fields.name = full_name(chomped(fields.name), mate_digit);
@@ -130,12 +157,22 @@ class BatchParser {
 
   Span full_name(Span given, char mate_digit) {
     if (given.size > kMaxReadNameBytes) throw name_too_long();
-    const std::string_view name = batch_.view(given);
-    const bool numbered = name.empty() && !is(ReadFormat::kTabbed);
+    std::string_view name = batch_.view(given);
+    std::string rewritten_name;  // `room` may move the buffer that holds it
+    const bool rewrites =
+        options_.bowtie2 && (is(ReadFormat::kQseq) || !all_bytes(name, [](auto bytes) {
+                               return (bytes >= ' ') & (bytes <= '~');
+                             }));
+    if (rewrites) {
+      std::ranges::copy_if(name, std::back_inserter(rewritten_name), is_text_byte);
+      name = rewritten_name;
+    }
+    const bool numbered = name.empty() && !is_tabbed(options_.format);
     const std::array<char, kMateSuffixBytes> suffix = {'/', mate_digit};
     const bool suffixed =
-        mate_digit != 0 && !name.ends_with(std::string_view(suffix.data(), suffix.size()));
-    if (!numbered && !suffixed) return given;
+        mate_digit != 0 &&
+        (options_.bowtie2 || !name.ends_with(std::string_view(suffix.data(), suffix.size())));
+    if (!numbered && !suffixed && !rewrites) return given;
 
     constexpr std::size_t kMaxDigits = std::numeric_limits<std::uint64_t>::digits10 + 1;
     char* out = room(name.size() + kMaxDigits + suffix.size());
@@ -155,9 +192,9 @@ class BatchParser {
     throw RecordFault(cause);
   }
 
-  [[noreturn]] static void refuse_length(std::uint32_t length) {
+  [[noreturn]] void refuse_length(std::uint32_t length) const {
     throw RecordFault("it has " + std::to_string(length) + " bases, and the limit is " +
-                      std::to_string(kMaxReadLength) + "; -3 and -5 can trim it");
+                      std::to_string(max_length_) + "; -3 and -5 can trim it");
   }
 
   [[nodiscard]] Span chomped(Span span) const {
@@ -191,6 +228,7 @@ class BatchParser {
   const bool has_qualities_;
   const std::uint32_t trim5_;
   const std::uint32_t trim3_;
+  const std::uint32_t max_length_;
   Span default_qualities_;
   std::size_t index_ = 0;
   InputNotes notes_;

@@ -27,11 +27,10 @@ void check_options(const InputOptions& options) {
     throw InputError("-F needs a length from 1 to " + std::to_string(kMaxReadLength) +
                      " and a step of at least 1");
   }
-  if (!options.mates.empty() &&
-      (options.format == ReadFormat::kTabbed || options.format == ReadFormat::kInterleaved)) {
+  if (!options.mates.empty() && (is_tabbed(options.format) || is_interleaved(options.format))) {
     throw InputError("-1 and -2 cannot be combined with --12 or --interleaved");
   }
-  if (std::ranges::count(options.reads, "-") + std::ranges::count(options.mates, "-") > 1) {
+  if (std::ranges::count(options.entries(), "-") > 1) {
     throw InputError("standard input ('-') can be read only once");
   }
 }
@@ -58,6 +57,11 @@ class ReadSource::State {
       if (!cut(batch, options_.skip - number_)) return false;
     }
     return cut(batch, options_.up_to - (number_ - options_.skip));
+  }
+
+  // After `next` has given false: whether -u left a read out. Spoils the batch.
+  bool was_cut_short(BatchContent& batch) {
+    return number_ >= options_.skip && number_ - options_.skip == options_.up_to && cut(batch, 1);
   }
 
   void interrupt() { stop_.request_stop(); }
@@ -117,9 +121,8 @@ class ReadSource::State {
     for (auto& fields : batch.fields) fields.clear();
     if (most == 0) return false;
     const std::size_t wanted = std::min<std::uint64_t>(most, batch_reads_);
-    const std::size_t count = options_.format == ReadFormat::kInterleaved
-                                  ? cut_interleaved(batch, wanted)
-                                  : cut_sides(batch, wanted);
+    const std::size_t count =
+        is_interleaved(options_.format) ? cut_interleaved(batch, wanted) : cut_sides(batch, wanted);
     batch.first_number = number_;
     number_ += count;
     return count > 0;
@@ -204,41 +207,67 @@ class ReadSource::State {
   reads::InputNotes notes_;
 };
 
-ReadSource::ReadSource(const InputOptions& options, std::uint32_t batch_reads, unsigned threads)
-    : state_(std::make_unique<State>(options, batch_reads, threads)) {}
+ReadSource::ReadSource(const InputOptions& options, std::uint32_t batch_reads, unsigned threads) {
+  sources_.push_back(std::make_unique<State>(options, batch_reads, threads));
+  if (!options.bowtie2) return;
+  InputOptions later = options;
+  later.bowtie2 = {{}, options.bowtie2->trim_to, options.bowtie2->trims_to_3_end};
+  for (const Bowtie2Input::Source& source : options.bowtie2->later_sources) {
+    std::tie(later.format, later.reads, later.mates) =
+        std::tie(source.format, source.reads, source.mates);
+    sources_.push_back(std::make_unique<State>(later, batch_reads, threads));
+  }
+}
 
 ReadSource::~ReadSource() = default;
 
 bool ReadSource::next(ReadBatch& batch) {
-  return state_->next(batch.content_);
+  for (; !sources_[current_]->next(batch.content_); ++current_) {
+    if (current_ + 1 == sources_.size() || sources_[current_]->was_cut_short(batch.content_))
+      return false;
+  }
+  batch.content_.source = current_;
+  return true;
 }
 
 void ReadSource::interrupt() {
-  state_->interrupt();
+  for (const auto& source : sources_) source->interrupt();
 }
 
 void ReadSource::parse(ReadBatch& batch) const {
-  state_->parse(batch.content_);
+  sources_[batch.content_.source]->parse(batch.content_);
 }
 
 std::optional<double> ReadSource::progress() const {
-  return state_->progress();
+  double sum = 0;
+  for (const auto& source : sources_) {
+    const std::optional<double> share = source->progress();
+    if (!share) return std::nullopt;
+    sum += *share;
+  }
+  return sum / static_cast<double>(sources_.size());
 }
 
 std::vector<std::string> ReadSource::warnings() const {
-  return state_->warnings();
+  std::vector<std::string> lines;
+  for (const auto& source : sources_)
+    std::ranges::move(source->warnings(), std::back_inserter(lines));
+  return lines;
 }
 
 std::vector<std::string> ReadSource::alerts() const {
-  return state_->alerts();
+  std::vector<std::string> lines;
+  for (const auto& source : sources_)
+    std::ranges::move(source->alerts(), std::back_inserter(lines));
+  return lines;
 }
 
 const reads::TrimStage* ReadSource::trimming() const {
-  return state_->trimming();
+  return sources_.front()->trimming();
 }
 
 bool ReadSource::mates_differ() const {
-  return state_->mates_differ();
+  return std::ranges::any_of(sources_, &State::mates_differ);
 }
 
 }  // namespace gpualign

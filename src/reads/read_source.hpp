@@ -50,6 +50,7 @@ struct BatchContent {
   std::array<ByteBuffer, 4> buffers;          // each mate file's text, then rewritten fields
   std::array<std::vector<Fields>, 2> fields;  // by mate; an absent second mate has no name
   std::array<Origin, 2> origins;
+  std::size_t source = 0;
   std::uint64_t first_number = 0;          // counts reads or pairs over all files, skipped ones too
   std::uint64_t serial = 0;                // counts batches
   std::vector<std::uint32_t> cut_indexes;  // once trimmed: each read's place among those cut
@@ -122,7 +123,8 @@ class ReadSource {
 
  private:
   class State;
-  std::unique_ptr<State> state_;
+  std::vector<std::unique_ptr<State>> sources_;
+  std::size_t current_ = 0;
 };
 
 }  // namespace gpualign

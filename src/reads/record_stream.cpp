@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "io/byte_source.hpp"
+#include "reads/bam_text.hpp"
 #include "reads/faults.hpp"
 #include "reads/generated_text.hpp"
 #include "reads/wrong_format.hpp"
@@ -122,6 +123,8 @@ void RecordStream::open_next_file() {
   const std::string& file = label(origin_.list_index);
   if (options_.format == ReadFormat::kCommandLine) {
     input_.emplace(command_line_text(paths_, options_), false);
+  } else if (options_.bowtie2 && options_.bowtie2->bam) {
+    input_.emplace(bam_text(paths_[origin_.list_index], options_), true);
   } else {
     auto source = open_byte_source(paths_[origin_.list_index], threads_, stop_);
     if (options_.format == ReadFormat::kWindows) {

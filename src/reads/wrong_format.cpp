@@ -36,10 +36,13 @@ bool fits(std::string_view line, ReadFormat format) {
   switch (format) {
     case ReadFormat::kFastq:
     case ReadFormat::kInterleaved: return line.starts_with('@');
-    case ReadFormat::kFasta: return line.starts_with('>');
+    case ReadFormat::kFasta:
+    case ReadFormat::kInterleavedFasta: return line.starts_with('>');
     case ReadFormat::kRaw: return !line.starts_with('@') && !line.starts_with('>');
     case ReadFormat::kWindows: return !line.starts_with('@');
-    case ReadFormat::kTabbed: return line.find('\t') != kAbsent || !likely_format(line);
+    case ReadFormat::kTabbed:
+    case ReadFormat::kTabbedWithTwoNames:
+    case ReadFormat::kQseq: return line.find('\t') != kAbsent || !likely_format(line);
     case ReadFormat::kCommandLine: break;
   }
   return true;
@@ -67,7 +70,8 @@ void refuse_wrong_format(const std::string& file, std::string_view start, ReadFo
   // If nothing comes before the line, kAbsent + 1 is 0.
   start.remove_prefix(start.find_last_of("\r\n", first) + 1);
   const std::size_t line_end = start.find_first_of("\r\n");
-  if (line_end == kAbsent && format == ReadFormat::kTabbed) return;  // its tabs may yet come
+  if (line_end == kAbsent && (is_tabbed(format) || format == ReadFormat::kQseq))
+    return;  // its tabs may yet come
   const std::string_view line = start.substr(0, line_end);
   if (!fits(line, format)) throw InputError(file + ": record 1: " + advice(line, format));
 }

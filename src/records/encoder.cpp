@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/error.hpp"
 #include "records/sam_header.hpp"
 #include "records/text.hpp"
 
@@ -155,7 +156,7 @@ void Encoder::encode_as(const Record& record, ByteBuffer& bytes, NameNotes& note
   const std::size_t length = record.bases.size();
   std::size_t most_bytes = record.name.size() + 2 * length + 2 * names_.longest() +
                            read_group_.size() + kBytesPerOperation * record.cigar.size() +
-                           kFixedBytes;
+                           record.raw_fields.size() + kFixedBytes;
   for (const Tag& tag : record.tags) most_bytes += tag.text.size() + kBytesPerTag;
   char* const start = bytes.room(most_bytes);
   char* out = query_names_.put(start + Encoding::kBytesBeforeName, record.name,
@@ -166,6 +167,10 @@ void Encoder::encode_as(const Record& record, ByteBuffer& bytes, NameNotes& note
     std::replace(out - length, out, char{Encoding::kTopQuality + 1}, Encoding::kTopQuality);
   for (const Tag& tag : record.tags) out = Encoding::put_tag(out, tag);
   if (standard_) out = Encoding::put_tag(out, {"RG", read_group_.view()});
+  if (!record.raw_fields.empty()) {
+    refuse_if(bam_, "--sam-append-comment and --preserve-tags need unsorted SAM output");
+    out = put_text(out, record.raw_fields);
+  }
   bytes.end_at(Encoding::end_record(start, out));
 }
 

@@ -1,7 +1,9 @@
 // Which files a run writes, and in what form.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,20 @@ namespace gpualign {
 
 // kNative is lines of text in the aligner's own format.
 enum class OutputFormat : std::uint8_t { kNative, kSam, kBam };
+
+// Bowtie 2's side files, which are made even if they stay empty. The last three are a file for
+// each mate.
+struct Bowtie2Output {
+  enum Side : std::uint8_t { kAligned, kUnaligned, kConcordant, kNotConcordant, kUnalignedMates };
+  static constexpr std::array kOptions = {"--al", "--un", "--al-conc", "--un-conc", "--un-mates"};
+
+  struct SideFile {
+    std::string path;  // empty: not asked for
+    bool gzip = false;
+  };
+
+  std::array<SideFile, kOptions.size()> side_files;
+};
 
 struct OutputOptions {
   std::string path;  // empty: standard output
@@ -27,6 +43,7 @@ struct OutputOptions {
   bool standard_sam = false;
   std::vector<std::string> read_group;  // --sam-RG fields
   std::string command_line;             // for @PG
+  std::optional<Bowtie2Output> bowtie2 = std::nullopt;
 };
 
 }  // namespace gpualign

@@ -1,7 +1,9 @@
 #include "records/outputs.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
 #include "records/file_sink.hpp"
 #include "records/sam_header.hpp"
 
@@ -32,7 +34,15 @@ Outputs::Outputs(const InputOptions& input, const OutputOptions& options,
         path, bam || path.ends_with(".gz") ? &compressor : nullptr);
   };
   for (std::size_t stream = records::kAlignedStream; stream < kStreams; ++stream) {
-    if (!paths_[stream].empty()) sinks_[stream] = sink_for(paths_[stream], false);
+    if (paths_[stream].empty()) continue;
+    if (!options.bowtie2) {
+      sinks_[stream] = sink_for(paths_[stream], false);
+      continue;
+    }
+    const bool gzip = options.bowtie2->side_files[stream < 3 ? stream - 1 : (stream + 1) / 2].gzip;
+    auto file = std::make_unique<records::FileSink>(paths_[stream], gzip ? &compressor : nullptr);
+    file->open("", 1);
+    sinks_[stream] = std::move(file);
   }
   ByteBuffer header;
   if (make_sink) {
@@ -61,6 +71,14 @@ void Outputs::copy_read(OutputPiece& piece, SideFile file, const ReadView& read,
   piece.parts[stream].plain.append(read.record);
   if (mate2 == nullptr || pair_is_one_record_) return;
   piece.parts[sinks_[stream + 1] ? stream + 1 : stream].plain.append(mate2->record);
+}
+
+void Outputs::copy_read(OutputPiece& piece, Bowtie2Output::Side side, unsigned mate,
+                        const ReadView& read) const {
+  const std::size_t stream = records::stream_of(side);
+  if (!sinks_[stream]) return;
+  ByteBuffer& text = piece.parts[sinks_[stream + mate] ? stream + mate : stream].plain;
+  text.end_at(std::ranges::copy_if(read.record, text.room(read.record.size()), is_text_byte).out);
 }
 
 void Outputs::prepare(OutputPiece& piece) const {

@@ -50,7 +50,7 @@ class Outputs {
     return encoder_.reference_name(reference);
   }
 
-  // These three are thread-safe, each thread filling its own piece.
+  // These are thread-safe, each thread filling its own piece.
   void add(OutputPiece& piece, const Record& record) const {
     encoder_.encode(record, piece.text(), piece.name_notes);
   }
@@ -58,6 +58,8 @@ class Outputs {
   // unaligned.
   void copy_read(OutputPiece& piece, SideFile file, const ReadView& read,
                  const ReadView* mate2) const;
+  void copy_read(OutputPiece& piece, Bowtie2Output::Side side, unsigned mate,
+                 const ReadView& read) const;
   void prepare(OutputPiece& piece) const;
 
   // The rest are for one thread at a time. `write` leaves the piece empty.

@@ -22,6 +22,32 @@ std::string mate_path(std::string path, const char* suffix) {
   return path.insert(last != std::string::npos && path[last] == '.' ? last : path.size(), suffix);
 }
 
+// In the file's name, the mate's number replaces each %. Without one, u.fq.gz gives u.fq.1.gz.
+std::string bowtie2_mate_path(std::string path, char number) {
+  const std::size_t name = path.rfind('/') + 1;
+  if (path.find('%', name) == std::string::npos)
+    return mate_path(path, std::array{'.', number, '\0'}.data());
+  std::replace(path.begin() + static_cast<std::ptrdiff_t>(name), path.end(), '%', number);
+  return path;
+}
+
+void place_bowtie2_side_files(const Bowtie2Output& output,
+                              std::array<std::string, kStreams>& paths) {
+  for (std::size_t side = 0; side < output.side_files.size(); ++side) {
+    std::string path = output.side_files[side].path;
+    if (path.empty()) continue;
+    const std::size_t stream = stream_of(static_cast<Bowtie2Output::Side>(side));
+    const bool per_mate = side >= Bowtie2Output::kConcordant;
+    if (std::error_code absent; fs::is_directory(path, absent)) {
+      path = fs::path(path) /
+             (std::string(Bowtie2Output::kOptions[side] + 2) + (per_mate ? "-mate" : "-seqs"));
+    }
+    const bool split = per_mate && !is_written_directly(path);
+    paths[stream] = split ? bowtie2_mate_path(path, '1') : path;
+    if (split) paths[stream + 1] = bowtie2_mate_path(path, '2');
+  }
+}
+
 std::string_view take_line(std::string_view& text) {
   const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
   const std::string_view line = text.substr(0, end);
@@ -82,6 +108,7 @@ std::array<std::string, kStreams> stream_paths(const InputOptions& input,
   place(kAlignedStream, output.aligned_path);
   place(kUnalignedStream, output.unaligned_path);
   place(kOverLimitStream, output.over_limit_path);
+  if (output.bowtie2) place_bowtie2_side_files(*output.bowtie2, paths);
   return paths;
 }
 

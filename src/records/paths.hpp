@@ -16,7 +16,12 @@ inline constexpr std::size_t kRecordStream = 0;
 inline constexpr std::size_t kAlignedStream = 1;
 inline constexpr std::size_t kUnalignedStream = 3;
 inline constexpr std::size_t kOverLimitStream = 5;
-inline constexpr std::size_t kStreams = 7;
+inline constexpr std::size_t kStreams = 9;
+
+// Bowtie 2's side files take the same streams.
+[[nodiscard]] constexpr std::size_t stream_of(Bowtie2Output::Side side) {
+  return side < Bowtie2Output::kConcordant ? side + 1 : 2 * side - 1;
+}
 
 // An empty path is standard output for the records, and no file for the others.
 [[nodiscard]] std::array<std::string, kStreams> stream_paths(const InputOptions& input,

@@ -35,7 +35,8 @@ struct Record {
   // As they were sequenced: the encoder turns them round if the flag says so.
   std::string_view bases = {};
   std::string_view qualities = {};
-  std::span<const Tag> tags = {};  // among them the score, AS, if the aligner has one
+  std::span<const Tag> tags = {};    // among them the score, AS, if the aligner has one
+  std::string_view raw_fields = {};  // more text for a SAM line, from its tab on; BAM refuses it
 
   [[nodiscard]] bool has(std::uint32_t bits) const { return (flag & bits) != 0; }
 };

@@ -71,6 +71,7 @@ void append_header_text(ByteBuffer& out, const InputOptions& input, const Output
                         std::span<const Reference> references, const ReferenceNames& names) {
   constexpr std::size_t kSequenceLineBytes = 40;  // but for the name
   out.append(output.standard_sam ? "@HD\tVN:1.6\tSO:unsorted\tGO:query\n"
+             : output.bowtie2    ? "@HD\tVN:1.5\tSO:unsorted\tGO:query\n"
                                  : "@HD\tVN:1.0\tSO:unsorted\n");
   for (std::size_t i = 0; output.sam_sequence_lines && i < references.size(); ++i) {
     char* at = out.room(names[i].size() + kSequenceLineBytes);
@@ -81,7 +82,8 @@ void append_header_text(ByteBuffer& out, const InputOptions& input, const Output
   if (const std::string fields = read_group_fields(input, output); !fields.empty()) {
     out.append("@RG" + fields + "\n");
   }
-  out.append("@PG\tID:gpualign\tPN:gpualign\tVN:" GPUALIGN_VERSION "\tCL:\"" +
+  const std::string program = output.bowtie2 ? "gpualign2" : "gpualign";
+  out.append("@PG\tID:" + program + "\tPN:" + program + "\tVN:" GPUALIGN_VERSION "\tCL:\"" +
              without_control_bytes(output.command_line) + "\"\n");
 }
 

@@ -37,20 +37,6 @@ struct IndexSize {
 [[nodiscard]] MemoryPlan plan_memory(std::uint64_t available, const IndexSize& index,
                                      std::uint64_t expected_reads, const GpuTuning& tuning);
 
-// Another process may take memory between our planning and our allocating. So `attempt` is called
-// with ever larger divisors for what it would like to have, until it throws no MemoryError.
-template <typename Attempt>
-void with_less_memory_if_need_be(const Attempt& attempt) {
-  constexpr std::uint64_t kLastDivisor = 512;
-  for (std::uint64_t divisor = 1;; divisor *= 8) {
-    try {
-      return attempt(divisor);
-    } catch (const MemoryError&) {
-      if (divisor == kLastDivisor) throw;
-    }
-  }
-}
-
 // A thread's own arena: enough for over 99% of the benchmark's reads.
 [[nodiscard]] std::uint32_t usual_arena_bytes(const SearchPlan& plan);
 

@@ -1,4 +1,4 @@
-"""The command line of scripts/difftest."""
+"""The command line of scripts/difftest, which scripts/difftest2 shares."""
 
 import argparse
 import itertools
@@ -22,7 +22,7 @@ from devtools.difftest.genome import index_kind_of
 from devtools.difftest.one_pass.case import make_one_pass_case
 from devtools.difftest.one_pass.runner import TOOLS, OnePassRunner
 from devtools.difftest.runner import OracleError, Runner
-from devtools.difftest.search import MODES, choose_search, mode_of
+from devtools.difftest.search import MODES, Option, choose_search, mode_of
 from devtools.difftest.shrink import shrink
 from devtools.difftest.stages import option_text
 from devtools.programs import INDEX_BUILDERS, ROOT, ToolError, find_program, usable_cores
@@ -33,21 +33,54 @@ _MAX_FILE_BYTES = 2 << 30  # against a run that writes without end
 _PROGRESS_SECONDS = 5
 
 
-def _describe(case: Case) -> str:
-    if stages := case.stages.arguments():
-        return (
-            f"{len(case.records)} record(s) of {len(case.records[0])} read(s) as "
-            f"{case.layout.format}: {option_text(case.options)} {shlex.join(stages)}"
+class Suite:
+    """What is particular to one aligner and its oracle."""
+
+    script = "scripts/difftest"
+    program = "gpualign"
+    oracle = "Bowtie"
+    modes: tuple[str, ...] = MODES
+    index_kinds = tuple(INDEX_BUILDERS)
+    runner = Runner
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "--one-pass", action="store_true", help="compare trimming to counting with their pipe"
         )
-    genome = case.genome
-    return (
-        f"{mode_of(case.seed)}, .{genome.index_kind} -t {genome.ftab_length}, "
-        f"{len(case.records)} record(s) as {case.layout.format}: {option_text(case.options)}"
-    )
+
+    def mode_of(self, seed: int) -> str:
+        return mode_of(seed)
+
+    def index_kind_of(self, seed: int) -> str:
+        return index_kind_of(genome_number(seed))
+
+    def search_options(self, seed: int) -> list[Option]:
+        return choose_search(seed).options
+
+    def make_case(self, seed: int, settings: argparse.Namespace) -> Case:
+        return make_one_pass_case(seed) if settings.one_pass else make_case(seed, settings.plain)
+
+    def find_oracles(self, seeds: Sequence[int], settings: argparse.Namespace) -> None:
+        kinds = {"ebwt"} if settings.one_pass else set(map(self.index_kind_of, seeds))
+        for tool in (*(INDEX_BUILDERS[kind] for kind in kinds), *TOOLS * settings.one_pass):
+            find_program(tool)
+
+    def describe(self, case: Case) -> str:
+        if stages := case.stages.arguments():
+            return (
+                f"{len(case.records)} record(s) of {len(case.records[0])} read(s) as "
+                f"{case.layout.format}: {option_text(case.options)} {shlex.join(stages)}"
+            )
+        genome = case.genome
+        return (
+            f"{self.mode_of(case.seed)}, .{genome.index_kind} -t {genome.ftab_length}, "
+            f"{len(case.records)} record(s) as {case.layout.format}: {option_text(case.options)}"
+        )
 
 
 @dataclass(frozen=True)
 class _Campaign:
+    suite: Suite
     runner: Runner
     settings: argparse.Namespace
     differences: "Synchronized[int]"
@@ -56,9 +89,8 @@ class _Campaign:
         """Gives the verdict and a text about it."""
         if self.differences.value >= self.settings.stop_after:
             return NOT_RUN, ""
-        one_pass = self.settings.one_pass
-        case = make_one_pass_case(seed) if one_pass else make_case(seed, self.settings.plain)
-        heading = f"seed {seed} ({_describe(case)})"
+        case = self.suite.make_case(seed, self.settings)
+        heading = f"seed {seed} ({self.suite.describe(case)})"
         try:
             difference = self.runner.difference(case)
             if difference is None:
@@ -89,7 +121,7 @@ class _Campaign:
         # Every trial of a hanging case would wait for the time limit.
         if not self.settings.no_shrink and "failed: timed out" not in difference:
             case = shrink(case, differs)
-        return f"  kept as {destination}/run.sh ({_describe(case)})\n  {difference}"
+        return f"  kept as {destination}/run.sh ({self.suite.describe(case)})\n  {difference}"
 
 
 class _Worker:
@@ -117,21 +149,21 @@ def _seed_list(text: str) -> list[int]:
     return seeds
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def _parse(suite: Suite, argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="scripts/difftest",
-        description="Compares gpualign with Bowtie on random genomes, reads and options.",
+        prog=suite.script,
+        description=f"Compares {suite.program} with {suite.oracle} on random genomes, reads and "
+        "options.",
         epilog="Arguments after -- go to gpualign alone. Exit status 0: every case was identical.",
     )
     add = parser.add_argument
     add("-n", "--cases", type=int, default=200, help="how many cases to run (default 200)")
     add("--first-seed", type=int, default=0, help="where the search for fitting seeds starts")
     add("--seeds", type=_seed_list, help="exactly these seeds, such as 7,100-199")
-    add("--modes", nargs="+", choices=MODES, default=MODES)
-    add("--index-kinds", nargs="+", choices=INDEX_BUILDERS, default=list(INDEX_BUILDERS))
+    add("--modes", nargs="+", choices=suite.modes, default=suite.modes)
+    add("--index-kinds", nargs="+", choices=suite.index_kinds, default=suite.index_kinds)
     add("--match", default="", help="only search options that match, such as --match='-v [01]'")
     add("--plain", action="store_true", help="vary the search only: FASTQ in, native format out")
-    add("--one-pass", action="store_true", help="compare trimming to counting with their pipe")
     add("--device", default="cpu", help="gpualign's --device (default cpu)")
     add("-j", "--jobs", type=int, default=usable_cores(), help="cases at a time")
     add("--timeout", type=float, default=60, help="seconds allowed to each run (default 60)")
@@ -141,6 +173,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--gpualign", help="the program (default: from $GPUALIGN_BIN, build/bin or PATH)")
     add("-v", "--verbose", action="store_true", help="print identical cases too")
     add("extra", nargs="*", help=argparse.SUPPRESS)
+    suite.add_arguments(parser)
     settings = parser.parse_args(argv)
     for name in ("modes", "index_kinds", "match", "plain"):
         if settings.one_pass and getattr(settings, name) != parser.get_default(name):
@@ -148,14 +181,14 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     return settings
 
 
-def _select_seeds(settings: argparse.Namespace) -> list[int]:
+def _select_seeds(suite: Suite, settings: argparse.Namespace) -> list[int]:
     start = settings.first_seed
     fitting = (
         seed
         for seed in settings.seeds or range(start, start + 500 * settings.cases)
-        if mode_of(seed) in settings.modes
-        and index_kind_of(genome_number(seed)) in settings.index_kinds
-        and re.search(settings.match, option_text(choose_search(seed).options))
+        if suite.mode_of(seed) in settings.modes
+        and suite.index_kind_of(seed) in settings.index_kinds
+        and re.search(settings.match, option_text(suite.search_options(seed)))
     )
     seeds = list(fitting if settings.seeds else itertools.islice(fitting, settings.cases))
     if not seeds:
@@ -163,15 +196,13 @@ def _select_seeds(settings: argparse.Namespace) -> list[int]:
     return seeds
 
 
-def _run(settings: argparse.Namespace, work: Path) -> bool:
-    seeds = _select_seeds(settings)
-    kinds = {"ebwt"} if settings.one_pass else {index_kind_of(genome_number(s)) for s in seeds}
-    for tool in (*(INDEX_BUILDERS[kind] for kind in kinds), *TOOLS * settings.one_pass):
-        find_program(tool)
-    program = os.path.abspath(settings.gpualign or find_program("gpualign"))
+def _run(suite: Suite, settings: argparse.Namespace, work: Path) -> bool:
+    seeds = _select_seeds(suite, settings)
+    suite.find_oracles(seeds, settings)
+    program = os.path.abspath(settings.gpualign or find_program(suite.program))
     command = (program, "--device", settings.device, *settings.extra)
-    runner = (OnePassRunner if settings.one_pass else Runner)(command, work, settings.timeout)
-    campaign = _Campaign(runner, settings, multiprocessing.Value("i", 0))
+    runner = (OnePassRunner if settings.one_pass else suite.runner)(command, work, settings.timeout)
+    campaign = _Campaign(suite, runner, settings, multiprocessing.Value("i", 0))
     verdicts: Counter[str] = Counter()
     start = last_report = time.monotonic()
     with multiprocessing.Pool(settings.jobs, _Worker.start, (campaign,)) as pool:
@@ -189,11 +220,12 @@ def _run(settings: argparse.Namespace, work: Path) -> bool:
     return verdicts[SAME] == len(seeds)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    settings = _parse(argv)
+def main(argv: Sequence[str] | None = None, suite: Suite | None = None) -> int:
+    suite = suite or Suite()
+    settings = _parse(suite, argv)
     try:
         with tempfile.TemporaryDirectory(prefix="gpualign-difftest-") as work:
-            return 0 if _run(settings, Path(work)) else 1
+            return 0 if _run(suite, settings, Path(work)) else 1
     except (ToolError, OSError) as error:
         print(f"difftest: error: {error}", file=sys.stderr)
         return 2

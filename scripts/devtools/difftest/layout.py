@@ -93,6 +93,11 @@ def _record_text(layout: Layout, record: Record) -> str:
     first = record[0]
     if layout.format == "--12":
         return first.name + "".join(f"\t{read.bases}\t{read.qualities}" for read in record) + "\n"
+    if layout.format == "--tab6":
+        return "\t".join(f"{read.name}\t{read.bases}\t{read.qualities}" for read in record) + "\n"
+    if layout.format == "--qseq":
+        passed = int(len(first.bases) % 5 > 0)
+        return f"{first.name}\t1\t2\t3\t4\t5\t0\t1\t{first.bases}\t{first.qualities}\t{passed}\n"
     if layout.format in ("-f", "-F"):
         return fasta_text([(first.name, first.bases)])
     if layout.format == "-r":
@@ -130,7 +135,7 @@ def lay_out(layout: Layout, records: Sequence[Record]) -> Inputs:
         arguments.append(layout.format)
     if layout.format == "-F":
         arguments.append(layout.window)
-    if len(records[0]) == 2 and layout.format not in ("--12", "--interleaved"):
+    if len(records[0]) == 2 and layout.format not in ("--12", "--tab6", "--interleaved"):
         for mate in (1, 2):
             mates = [(record[mate - 1],) for record in records]
             arguments += [f"-{mate}", _add_stream(layout, f"mate{mate}_", mates, files)]

@@ -12,8 +12,6 @@
 namespace gpualign::bowtie1 {
 namespace {
 
-// 12 takes 180 MB a direction; longer tables gain less than they cost in cache misses and memory.
-constexpr unsigned kLongestKmer = 12;
 constexpr std::size_t kResultWords = std::size_t{1} << 22;
 
 class FinishedJob final : public SearchJob {
@@ -52,11 +50,7 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const BackendSetup& setup)
       : index_(setup.index, setup.threads), threads_(setup.threads) {
-    // An entry costs about one step to make, and a read saves dozens.
-    const std::uint64_t entries = std::min(index_.view().text_length, 16 * setup.expected_reads);
-    unsigned length = 0;
-    while (length < kLongestKmer && std::uint64_t{4} << 2 * length <= entries) ++length;
-    index_.add_kmer_tables(length, threads_);
+    index_.add_kmer_tables(index_.kmer_length_for(setup.expected_reads), threads_);
   }
 
   [[nodiscard]] BackendLimits limits() const override { return {4 * threads_, kResultWords}; }

@@ -26,11 +26,6 @@ std::string count_of_reads(std::uint64_t count) {
   return std::to_string(count) + (count == 1 ? " read" : " reads");
 }
 
-std::string time_line(const std::string& label, double seconds) {
-  const auto whole = static_cast<unsigned>(std::max(seconds, 0.0));
-  return fmt::format("{}: {:02}:{:02}:{:02}\n", label, whole / 3600, whole / 60 % 60, whole % 60);
-}
-
 const char* search_label(const SearchOptions& search) {
   if (search.seeded) return "Seeded quality full-index search";
   if (search.mismatches == 0) return "Time for 0-mismatch search";
@@ -83,12 +78,6 @@ std::string times_before_summary(const RunStats& stats, const AlignOptions& opti
     text.insert(search.seeded ? 0 : text.size(), time_line("Time loading reference", 0));
   }
   return text + time_line(search_label(search), stats.total_seconds - stats.index_seconds);
-}
-
-std::string times_after_summary(const RunStats& stats) {
-  // Bowtie's "searching" includes loading the index.
-  return time_line("Time searching", stats.total_seconds) +
-         time_line("Overall time", stats.total_seconds);
 }
 
 }  // namespace gpualign::bowtie1

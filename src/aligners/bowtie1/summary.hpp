@@ -42,6 +42,5 @@ void read_summary_line(const std::string& line, SummaryFigures& figures);
 
 // Bowtie's lines for -t.
 [[nodiscard]] std::string times_before_summary(const RunStats& stats, const AlignOptions& options);
-[[nodiscard]] std::string times_after_summary(const RunStats& stats);
 
 }  // namespace gpualign::bowtie1

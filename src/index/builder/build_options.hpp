@@ -12,6 +12,7 @@ struct BuildOptions {
   std::vector<std::string> inputs;  // paths, or with `inputs_are_sequences` the bases themselves
   bool inputs_are_sequences = false;
   std::string prefix;
+  bool bowtie2 = false;  // .bt2 or .bt2l
   bool large_index = false;
   bool gaps_to_a = false;
   bool write_text = true;  // .3 and .4

@@ -50,8 +50,9 @@ void check_paths(const BuildOptions& options) {
   }
   for (const bool large : {false, true}) {
     for (const char* part : kIndexParts) {
-      roles.add_output("the index file",
-                       IndexLocation{options.prefix, {.large = large}}.path(part));
+      roles.add_output(
+          "the index file",
+          IndexLocation{options.prefix, {.large = large, .bowtie2 = options.bowtie2}}.path(part));
     }
   }
   if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
@@ -62,11 +63,16 @@ bool is_file(const std::string& path) {
   return std::filesystem::is_regular_file(path, unknown);
 }
 
-PackedText mirror_text(const fasta::Reference& reference) {
+// Bowtie 1 reverses each fragment in its place, and Bowtie 2 the whole text.
+PackedText mirror_text(const fasta::Reference& reference, bool whole) {
   PackedText mirror;
   mirror.reserve(reference.text.size());
-  for (const Stretch& stretch : reference.stretches) {
-    mirror.append_reversed(reference.text, mirror.size(), stretch.bases);
+  if (whole) {
+    mirror.append_reversed(reference.text, 0, reference.text.size());
+  } else {
+    for (const Stretch& stretch : reference.stretches) {
+      mirror.append_reversed(reference.text, mirror.size(), stretch.bases);
+    }
   }
   mirror.seal();
   return mirror;
@@ -83,7 +89,8 @@ class Build {
 
   BuildStats run() {
     // The files' names depend on the reference's size, but a bad folder should be told at once.
-    static_cast<void>(OutputFile(IndexLocation{options_.prefix, {}}.path("1")));
+    static_cast<void>(
+        OutputFile(IndexLocation{options_.prefix, {.bowtie2 = options_.bowtie2}}.path("1")));
     check_paths(options_);
     if (options_.prefix.ends_with('/')) {
       console_.warn("the prefix is a folder, so the index's files will be hidden ones; try " +
@@ -137,6 +144,7 @@ class Build {
   void read_reference() {
     const Stopwatch stage;
     fasta::Parser parser({.gaps_to_a = options_.gaps_to_a,
+                          .keeps_baseless = options_.bowtie2,
                           .threads = options_.threads,
                           .expected_bases = std::min(input_bytes_, host_.memory_bytes),
                           .on_progress = [&](std::uint64_t bases) {
@@ -166,8 +174,9 @@ class Build {
   void open_files() {
     stats_.large_index =
         options_.large_index || std::max(input_bytes_, stats_.bases) > kSmallIndexLimit;
-    location_ = {options_.prefix, {.large = stats_.large_index}};
-    shape_ = {location_.layout.word_bytes(), options_.offset_rate, options_.ftab_bases};
+    location_ = {options_.prefix, {.large = stats_.large_index, .bowtie2 = options_.bowtie2}};
+    shape_ = {location_.layout.word_bytes(), options_.offset_rate, options_.ftab_bases,
+              options_.bowtie2};
     const bool earlier_text = is_file(location_.path("3")) || is_file(location_.path("4"));
     if (earlier_text && !options_.write_text) {
       console_.warn("despite --noref, the earlier " + location_.path("[34]") +
@@ -193,7 +202,7 @@ class Build {
   // Each direction is written while the next is sorted.
   void write_directions() {
     const std::shared_future<PackedText> mirror =
-        std::async(overlap_, mirror_text, std::cref(reference_));
+        std::async(overlap_, mirror_text, std::cref(reference_), options_.bowtie2);
     const auto text_of = [&](unsigned direction) -> const PackedText& {
       return direction == kForward ? reference_.text : mirror.get();
     };
@@ -265,7 +274,8 @@ class Build {
     parallel_for(2, options_.threads, [&](std::size_t i) {
       OutputFile& file = files_.at(part + std::to_string(i + 1));
       if (i == 0) {
-        write_bwt_file(file, reference_, text, transform, shape_, options_.threads);
+        write_bwt_file(file, reference_, text, transform, shape_, direction == kMirror,
+                       options_.threads);
       } else {
         write_samples(file, transform);
       }
@@ -291,6 +301,7 @@ class Build {
       const std::string other = IndexLocation{options_.prefix, layout}.path("1");
       const bool same = other == location_.path("1");
       preferred = preferred && !same;
+      if (options_.bowtie2 && !layout.bowtie2) continue;  // its aligner takes no other kind
       if (!is_file(other) || (same && options_.write_bwt)) continue;
       if (!options_.write_bwt) {
         console_.warn("--justref leaves the earlier " + other +

@@ -16,12 +16,10 @@
 namespace gpualign::build {
 namespace {
 
-constexpr std::int32_t kLinesPerSide = 1;
-
 using LetterCounts = std::array<std::uint64_t, 4>;
 
 IndexLayout layout_of(const IndexShape& shape) {
-  return {.large = shape.word_bytes == 8};
+  return {.large = shape.word_bytes == 8, .bowtie2 = shape.bowtie2};
 }
 
 // Gathers small fields into large writes.
@@ -52,7 +50,8 @@ class FieldWriter {
   ByteBuffer pending_;
 };
 
-// Lays the BWT out as pairs of sides, each pair with the letter counts at its midpoint.
+// Lays the BWT out in groups: a pair of sides with the letter counts at its midpoint or, for
+// Bowtie 2, one side with the counts at its start.
 class SideWriter {
  public:
   SideWriter(const Transform& transform, const IndexShape& shape)
@@ -62,18 +61,19 @@ class SideWriter {
         side_words_(layout_.side_rows() / kWordBases) {}
 
   void write(OutputFile& file, std::uint64_t text_size, unsigned threads) {
-    const std::uint64_t pairs = layout_.group_count(text_size);
-    const std::uint64_t slab_pairs = kTaskPairs * std::min(threads, kMostTasks);
-    for (std::uint64_t first = 0; first < pairs; first += slab_pairs) {
-      const std::uint64_t count = std::min(slab_pairs, pairs - first);
+    const unsigned sides = layout_.group_sides();
+    const std::uint64_t groups = layout_.group_count(text_size);
+    const std::uint64_t slab_groups = kTaskGroups * std::min(threads, kMostTasks);
+    for (std::uint64_t first = 0; first < groups; first += slab_groups) {
+      const std::uint64_t count = std::min(slab_groups, groups - first);
       slab_.resize(count * layout_.group_bytes());
-      tallies_.resize(2 * count);
-      parallel_for((count + kTaskPairs - 1) / kTaskPairs, threads, [&](std::size_t task) {
+      tallies_.resize(sides * count);
+      parallel_for((count + kTaskGroups - 1) / kTaskGroups, threads, [&](std::size_t task) {
         with_fast_popcount([&] {
-          const std::uint64_t end = 2 * std::min(count, (task + 1) * kTaskPairs);
-          for (std::uint64_t side = 2 * task * kTaskPairs; side < end; ++side) {
+          const std::uint64_t end = sides * std::min(count, (task + 1) * kTaskGroups);
+          for (std::uint64_t side = sides * task * kTaskGroups; side < end; ++side) {
             tallies_[side] =
-                fill_side(2 * first + side, slab_.data() + side * layout_.side_bytes());
+                fill_side(sides * first + side, slab_.data() + side * layout_.side_bytes());
           }
         });
       });
@@ -82,11 +82,11 @@ class SideWriter {
     }
   }
 
-  // After `write`. The filler of the last pair counts as A.
+  // After `write`. The filler of the last group counts as A.
   [[nodiscard]] const LetterCounts& totals() const { return totals_; }
 
  private:
-  static constexpr std::uint64_t kTaskPairs = 16384;
+  static constexpr std::uint64_t kTaskGroups = 16384;
   static constexpr unsigned kMostTasks = 8;
 
   using Tally = std::array<std::uint16_t, 4>;
@@ -104,7 +104,7 @@ class SideWriter {
       tally[1] += std::popcount(word & ~word >> 1 & kLowBits);
       tally[2] += std::popcount(~word & word >> 1 & kLowBits);
       tally[3] += std::popcount(word & word >> 1 & kLowBits);
-      if (side % 2 == 0) {
+      if (side % 2 == 0 && !layout_.bowtie2) {
         words[side_words_ - 1 - slot] = fasta::reverse_bases(word);
       } else {
         words[slot] = word;
@@ -118,8 +118,12 @@ class SideWriter {
 
   void store_counts() {
     for (std::uint64_t side = 0; side < tallies_.size(); ++side) {
-      for (unsigned letter = 0; letter < 4; ++letter) totals_[letter] += tallies_[side][letter];
-      if (side % 2 != 0) continue;
+      for (unsigned letter = 0; letter < 4; ++letter) {
+        char* counts = slab_.data() + side * layout_.side_bytes() + layout_.side_rows() / 4;
+        if (layout_.bowtie2) shape_.store_word(counts, letter, totals_[letter]);
+        totals_[letter] += tallies_[side][letter];
+      }
+      if (side % 2 != 0 || layout_.bowtie2) continue;
       for (unsigned letter = 0; letter < 4; ++letter) {
         char* start = slab_.data() + (side + letter / 2) * layout_.side_bytes();
         shape_.store_word(start + layout_.side_rows() / 4, letter % 2, totals_[letter]);
@@ -136,19 +140,24 @@ class SideWriter {
   LetterCounts totals_{};
 };
 
-void write_header(FieldWriter& out, const fasta::Reference& reference, const IndexShape& shape) {
+void write_header(FieldWriter& out, const fasta::Reference& reference, const IndexShape& shape,
+                  bool whole_mirror) {
   out.i32(kEndianMark);
   out.word(reference.text.size());
   out.i32(layout_of(shape).line_rate());
-  out.i32(kLinesPerSide);
+  out.i32(shape.bowtie2 ? 2 : 1);  // lines per side
   out.i32(shape.offset_rate);
   out.i32(shape.ftab_bases);
-  out.i32(-kFlagAlways);
+  out.i32(-kFlagAlways - (whole_mirror ? kFlagWholeMirror : 0));
   out.word(reference.sequences.size());
   for (const fasta::Sequence& sequence : reference.sequences) out.word(sequence.length);
   out.word(reference.fragments.size());
-  for (const fasta::Fragment& fragment : reference.fragments) {
-    out.word(fragment.text_start);
+  const std::size_t count = reference.fragments.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    const fasta::Fragment& fragment = reference.fragments[whole_mirror ? count - 1 - i : i];
+    const std::uint64_t mirror_start =
+        i == 0 ? 0 : reference.text.size() - reference.fragments[count - i].text_start;
+    out.word(whole_mirror ? mirror_start : fragment.text_start);
     out.word(fragment.sequence);
     out.word(fragment.sequence_start);
   }
@@ -216,9 +225,10 @@ void write_text(OutputFile& file, const PackedText& text) {
 }
 
 void write_bwt_file(OutputFile& file, const fasta::Reference& reference, const PackedText& text,
-                    const Transform& transform, const IndexShape& shape, unsigned threads) {
+                    const Transform& transform, const IndexShape& shape, bool mirror,
+                    unsigned threads) {
   FieldWriter out(file, shape);
-  write_header(out, reference, shape);
+  write_header(out, reference, shape, mirror && shape.bowtie2);
   out.flush();
   SideWriter sides(transform, shape);
   sides.write(file, text.size(), threads);

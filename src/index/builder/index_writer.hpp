@@ -13,7 +13,8 @@ void write_text(OutputFile& file, const PackedText& text);
 
 // .1 and .2, or their mirrors. `text` is the one that `transform` was made from.
 void write_bwt_file(OutputFile& file, const fasta::Reference& reference, const PackedText& text,
-                    const Transform& transform, const IndexShape& shape, unsigned threads);
+                    const Transform& transform, const IndexShape& shape, bool mirror,
+                    unsigned threads);
 void write_samples(OutputFile& file, const Transform& transform);
 
 }  // namespace gpualign::build

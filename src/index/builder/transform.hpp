@@ -20,6 +20,7 @@ struct IndexShape {
   unsigned word_bytes = 4;
   unsigned offset_rate = 5;  // every 2^offset_rate-th row is sampled
   unsigned ftab_bases = 10;
+  bool bowtie2 = false;
 
   [[nodiscard]] GPUALIGN_HD bool is_sampled(std::uint64_t row) const {
     return (row & ((std::uint64_t{1} << offset_rate) - 1)) == 0;

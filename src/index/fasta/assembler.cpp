@@ -33,7 +33,8 @@ const char* remedy_for(char byte, bool in_record) {
 
 }  // namespace
 
-Assembler::Assembler(bool gaps_to_a, std::uint64_t expected_bases) : gaps_to_a_(gaps_to_a) {
+Assembler::Assembler(bool gaps_to_a, bool keeps_baseless, std::uint64_t expected_bases)
+    : gaps_to_a_(gaps_to_a), keeps_baseless_(keeps_baseless) {
   reference_.text.reserve(expected_bases);
 }
 
@@ -48,7 +49,7 @@ void Assembler::add(const ScannedSlice& slice) {
     if (!in_record_ && token.kind != Token::Kind::kHeader) refuse(token);
     switch (token.kind) {
       case Token::Kind::kHeader:
-        end_record();
+        end_record(false);
         record_.line = line_ + token.line;
         in_record_ = true;
         break;
@@ -106,13 +107,17 @@ void Assembler::add_gaps(std::uint64_t count) {
   }
 }
 
-void Assembler::end_record() {
+void Assembler::end_record(bool ends_file) {
   if (!std::exchange(in_record_, false)) return;
   if (record_.name.find('\0') != std::string::npos) {
     throw InputError(place(record_.line) + ": the header holds a NUL byte; remove it");
   }
-  if (record_.open_gaps > 0) reference_.stretches.push_back({record_.open_gaps, 0, false});
-  if (record_.length > 0) {
+  const bool is_kept_baseless =
+      keeps_baseless_ && record_.length == 0 && (record_.open_gaps > 0 || ends_file);
+  if (record_.open_gaps > 0 || is_kept_baseless) {
+    reference_.stretches.push_back({record_.open_gaps, 0, is_kept_baseless});
+  }
+  if (record_.length > 0 || is_kept_baseless) {
     if (record_.name.empty()) record_.name = std::to_string(reference_.sequences.size());
     if (is_whitespace(record_.name.front())) note(nameless_records_);
     reference_.sequences.push_back({std::move(record_.name), record_.length + record_.open_gaps});
@@ -130,11 +135,11 @@ void Assembler::end_file(char last_byte) {
                                   "bowtie-build, the length of " + quoted(record_.name) +
                                   " leaves it out");
   }
-  end_record();
+  end_record(true);
 }
 
 Reference Assembler::finish() {
-  if (reference_.sequences.empty()) {
+  if (reference_.fragments.empty()) {
     throw InputError(file_ + ": the reference holds no A, C, G or T, so there is nothing to index");
   }
   warn(empty_records_, "records dropped for having no sequence");

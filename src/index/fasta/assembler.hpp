@@ -12,7 +12,7 @@ namespace gpualign::fasta {
 // Every member may throw InputError.
 class Assembler {
  public:
-  Assembler(bool gaps_to_a, std::uint64_t expected_bases);
+  Assembler(bool gaps_to_a, bool keeps_baseless, std::uint64_t expected_bases);
 
   void begin_file(std::string name);
   void add(const ScannedSlice& slice);
@@ -35,7 +35,7 @@ class Assembler {
   void check_limits() const;
   void add_bases(std::uint64_t count);
   void add_gaps(std::uint64_t count);
-  void end_record();
+  void end_record(bool ends_file);
   void note(Cases& cases) const;
   void warn(const Cases& cases, const char* what);
   void warn_of_shared_names();
@@ -43,6 +43,7 @@ class Assembler {
   [[noreturn]] void refuse(const Token& token) const;
 
   bool gaps_to_a_;
+  bool keeps_baseless_;
   Reference reference_;
   std::string file_;
   std::uint64_t line_ = 1;  // where the current slice starts

@@ -36,7 +36,7 @@ class TextSource final : public ByteSource {
 
 Parser::Parser(ParseOptions options)
     : options_(std::move(options)),
-      assembler_(options_.gaps_to_a, options_.expected_bases),
+      assembler_(options_.gaps_to_a, options_.keeps_baseless, options_.expected_bases),
       slices_(std::clamp(options_.threads, 1U, kMostSlices)) {}
 
 std::size_t Parser::block_bytes() const {

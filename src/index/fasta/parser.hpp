@@ -14,7 +14,8 @@
 namespace gpualign::fasta {
 
 struct ParseOptions {
-  bool gaps_to_a = false;  // --ntoa
+  bool gaps_to_a = false;       // --ntoa
+  bool keeps_baseless = false;  // records of gaps only and a file's empty last one, as in Bowtie 2
   unsigned threads = 1;
   std::uint64_t expected_bases = 0;                // a hint, to save regrowing the text
   std::size_t slice_bytes = std::size_t{2} << 20;  // at least 3; the result does not depend on it

@@ -24,7 +24,7 @@ struct Fragment {
 
 struct Reference {
   PackedText text;                  // sealed
-  std::vector<Sequence> sequences;  // those with at least one base
+  std::vector<Sequence> sequences;  // but for those that were dropped
   std::vector<Fragment> fragments;
   std::vector<Stretch> stretches;
   std::vector<std::string> warnings;

@@ -84,7 +84,13 @@ Sample make_sample(const RunOptions& shared, const Layout& layout, SheetEntry en
   place("--al", options.output.aligned_path);
   place("--un", options.output.unaligned_path);
   place("--max", options.output.over_limit_path);
-  name_read_group(sample);
+  if (std::optional<Bowtie2Output>& bowtie2 = options.output.bowtie2) {
+    for (std::size_t side = 0; side < bowtie2->side_files.size(); ++side) {
+      place(Bowtie2Output::kOptions[side], bowtie2->side_files[side].path);
+    }
+  } else {
+    name_read_group(sample);
+  }
   return sample;
 }
 

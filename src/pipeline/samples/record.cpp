@@ -109,7 +109,7 @@ class Description {
 
 void describe(Description& out, const InputOptions& input) {
   const auto& [format, reads, mates, quality_scale, integer_qualities, window_length, window_step,
-               trim5, trim3, skip, up_to, trim, trim_auto, needs_records] = input;
+               trim5, trim3, skip, up_to, trim, trim_auto, needs_records, bowtie2] = input;
   out.option("read-format", format);
   out.option("quality-scale", quality_scale);
   out.option("integer-quals", integer_qualities);
@@ -119,12 +119,16 @@ void describe(Description& out, const InputOptions& input) {
   out.option("trim3", trim3);
   out.option("skip", skip);
   out.option("upto", up_to);
+  if (!bowtie2) return;
+  const auto& [later_sources, trim_to, trims_to_3_end, bam, bam_tags] = *bowtie2;
+  out.option(trims_to_3_end ? "trim5-to" : "trim3-to", trim_to);
 }
 
 void describe(Description& out, const OutputOptions& output) {
   const auto& [path, format, compression_level, aligned_path, unaligned_path, over_limit_path,
                reference_ids, full_reference_names, native_columns, sam_header, sam_sequence_lines,
-               sam_full_read_names, sam_unaligned, standard_sam, read_group, command_line] = output;
+               sam_full_read_names, sam_unaligned, standard_sam, read_group, command_line,
+               bowtie2] = output;
   out.option("output-format", format);
   out.option("compression-level", compression_level);
   out.option("al", fs::path(aligned_path).filename().native());
@@ -138,6 +142,10 @@ void describe(Description& out, const OutputOptions& output) {
   out.option("sam-unaligned", sam_unaligned);
   out.option("standard-sam", standard_sam);
   for (const std::string& field : read_group) out.option("sam-RG", field);
+  if (!bowtie2) return;
+  for (const auto& [side_path, gzip] : bowtie2->side_files) {
+    out.option("side-file", fs::path(side_path).filename().native() + (gzip ? " gzip" : " plain"));
+  }
 }
 
 }  // namespace

@@ -109,11 +109,20 @@ void print_long_summary(OutputFile& out, const IndexFiles& index, const IndexFil
   out.write(list_stretches(read_stretches(gap_records, index.layout)));
 }
 
+void print_bowtie2_summary(OutputFile& out, const IndexFiles& index) {
+  const IndexHalf& mirror = index.mirror.value();
+  out.write(field("Flags", flags_of(index.forward)) + field("Reverse flags", flags_of(mirror)) +
+            field("2.0-compatible", mirror.whole_mirror ? 1 : 0));
+  print_summary(out, index);
+}
+
 void print_fasta(OutputFile& out, const IndexFiles& index, std::string_view text,
-                 std::uint64_t line_width) {
+                 std::uint64_t line_width, bool with_baseless) {
   FastaWriter writer(out, line_width);
   std::size_t next = 0;
   for (std::size_t id = 0; id < index.references.size(); ++id) {
+    const bool has_bases = next < index.fragments.size() && index.fragments[next].reference == id;
+    if (!has_bases && !with_baseless) continue;
     writer.header(index.references[id].name);
     std::uint64_t position = 0;
     for (; next < index.fragments.size() && index.fragments[next].reference == id; ++next) {

@@ -17,8 +17,11 @@ void print_summary(OutputFile& out, const IndexFiles& index);
 // opened with its mirror and its text.
 void print_long_summary(OutputFile& out, const IndexFiles& index, const IndexFile& gap_records);
 
+// `index` must have been opened with its mirror.
+void print_bowtie2_summary(OutputFile& out, const IndexFiles& index);
+
 // `text` is packed. `line_width` is at least 1.
 void print_fasta(OutputFile& out, const IndexFiles& index, std::string_view text,
-                 std::uint64_t line_width);
+                 std::uint64_t line_width, bool with_baseless = true);
 
 }  // namespace gpualign::inspect

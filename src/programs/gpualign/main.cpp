@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
     if (options.print_times && options.samples.sheet_path.empty())
       tell(bowtie1::times_before_summary(stats, options));
     tell(stats.result.summary);
-    if (options.print_times) tell(bowtie1::times_after_summary(stats));
+    if (options.print_times) tell(times_after_summary(stats));
     return static_cast<int>(stats.status);
   });
 }

@@ -1,0 +1,1 @@
+"""Differential testing of gpualign2 against Bowtie 2."""

@@ -1,0 +1,48 @@
+"""What scripts/difftest2 does otherwise than scripts/difftest."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from devtools.difftest.case import Case
+from devtools.difftest.cli import Suite
+from devtools.difftest.search import Option
+from devtools.difftest2.case import index_kind_of, make_case, make_real_case
+from devtools.difftest2.runner import Bowtie2Runner, oracle_folder
+from devtools.difftest2.search import MODES, choose_search, mode_of
+
+
+class Bowtie2Suite(Suite):
+    script = "scripts/difftest2"
+    program = "gpualign2"
+    oracle = "Bowtie 2"
+    modes = MODES
+    index_kinds = ("bt2", "bt2l")
+    runner = Bowtie2Runner
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.set_defaults(one_pass=False)
+        parser.add_argument(
+            "--real",
+            nargs="+",
+            type=Path,
+            metavar="FILE",
+            help="a FASTA file and one or two FASTQ files, in place of made-up genomes and reads",
+        )
+
+    def mode_of(self, seed: int) -> str:
+        return mode_of(seed)
+
+    def index_kind_of(self, seed: int) -> str:
+        return index_kind_of(seed)
+
+    def search_options(self, seed: int) -> list[Option]:
+        return choose_search(seed).options
+
+    def make_case(self, seed: int, settings: argparse.Namespace) -> Case:
+        if settings.real:
+            return make_real_case(seed, settings.real[0], settings.real[1:])
+        return make_case(seed, settings.plain)
+
+    def find_oracles(self, seeds: Sequence[int], settings: argparse.Namespace) -> None:
+        oracle_folder()

@@ -1,0 +1,122 @@
+#include "aligners/bowtie2/read_packer.hpp"
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "reads/input_options.hpp"
+
+namespace gpualign::bowtie2 {
+namespace {
+
+static_assert(kMaxBowtie2ReadLength <= kLongestRead);
+
+constexpr int kPhredOffset = 33;
+constexpr int kTopQuality = 40;
+
+constexpr std::array<u8, 256> kLetters = [] {
+  std::array<u8, 256> letters{};
+  letters.fill(kN);
+  for (u8 letter = 0; letter < kN; ++letter) letters["ACGT"[letter]] = letter;
+  return letters;
+}();
+
+u8 letter_of(char base) {
+  return kLetters[static_cast<u8>(base)];
+}
+
+// Towards zero. The logarithm of an empty read's length is infinite, and may give no number.
+i64 whole(double value, double least, double most) {
+  return static_cast<i64>(std::isnan(value) ? least : std::clamp(value, least, most));
+}
+
+}  // namespace
+
+ReadPacker::ReadPacker(const SearchOptions& options)
+    : scoring_(options.settings.scoring),
+      seed_salt_((options.random_seed + 101) * 90766055),
+      drops_failed_qseq_(options.drops_failed_qseq) {
+  constexpr double kFar = 1e9;
+  for (u32 length = 0; length <= kLongestRead; ++length) {
+    by_length_.push_back({whole(options.min_score(length), -kFar, kFar),
+                          static_cast<u32>(whole(options.max_ns(length), 0, kLongestRead)),
+                          static_cast<u32>(whole(options.seed_interval(length), 1, kFar))});
+  }
+  const auto spread =
+      static_cast<float>(options.max_mismatch_penalty - options.min_mismatch_penalty);
+  for (int code = kPhredOffset; code < static_cast<int>(penalties_.size()); ++code) {
+    const int quality = options.ignore_qualities ? kTopQuality : code - kPhredOffset;
+    const float share = static_cast<float>(std::min(quality, kTopQuality)) / kTopQuality;
+    penalties_[code] = options.min_mismatch_penalty + static_cast<int>(share * spread);
+  }
+}
+
+i64 ReadPacker::floor(std::size_t length) const {
+  return scoring_.local ? std::max<i64>(min_score(length), 0) : std::min<i64>(min_score(length), 0);
+}
+
+Filter ReadPacker::filter_of(const ReadView& read) const {
+  const std::size_t length = read.bases.size();
+  if (length < 2) return Filter::kLength;
+  if (std::ranges::count(read.bases, 'N') > by_length_[length].max_ns) return Filter::kNs;
+  if (static_cast<i64>(length) * scoring_.bonus < floor(length)) return Filter::kScore;
+  const bool has_failed = drops_failed_qseq_ && read.record[read.record.rfind('\t') + 1] == '0';
+  return has_failed ? Filter::kQualityControl : Filter::kNone;
+}
+
+u32 ReadPacker::random_seed_of(const ReadView& read) const {
+  u32 seed = seed_salt_;
+  for (std::size_t i = 0; i < read.bases.size(); ++i) {
+    seed ^= u32{letter_of(read.bases[i])} << 2 * (i % 16);
+    seed ^= u32{static_cast<u8>(read.qualities[i])} << 8 * (i % 4);
+  }
+  for (std::size_t i = 0; i < read.name.size() && read.name[i] != '/'; ++i) {
+    seed ^= static_cast<u32>(static_cast<signed char>(read.name[i])) << 8 * (i % 4);
+  }
+  return seed;
+}
+
+PackedMate ReadPacker::pack(const ReadView& read, PackedBase* bases) const {
+  const std::size_t length = read.bases.size();
+  const auto n_penalty = static_cast<u8>(scoring_.n_penalty);
+  PackedMate mate{static_cast<u16>(length),
+                  static_cast<u16>(by_length_[length].max_ns),
+                  by_length_[length].seed_interval,
+                  0,
+                  n_penalty,
+                  filter_of(read) != Filter::kNone};
+  if (mate.filtered) return mate;
+  if (std::max(-floor(length), static_cast<i64>(length) * scoring_.bonus) > kLargestScore) {
+    throw InputError("the scores of read \"" + std::string(read.name) +
+                     "\" could pass the limit of " + std::to_string(kLargestScore) +
+                     " either way; " + (scoring_.local ? "lower --ma" : "raise --score-min"));
+  }
+  mate.floor = static_cast<i16>(floor(length));
+  for (std::size_t i = 0; i < length; ++i) {
+    const u8 letter = letter_of(read.bases[i]);
+    bases[i] = {letter, letter == kN ? n_penalty : penalties_[static_cast<u8>(read.qualities[i])]};
+    mate.largest_penalty = std::max(mate.largest_penalty, bases[i].penalty);
+  }
+  return mate;
+}
+
+void ReadPacker::append(const ReadView& first, const ReadView& second, PackedReads& reads) const {
+  assert(first.bases.size() <= kLongestRead && second.bases.size() <= kLongestRead);
+  const std::size_t start = reads.words.size();
+  const std::size_t bytes =
+      sizeof(PackedRead) + (first.bases.size() + second.bases.size()) * sizeof(PackedBase);
+  reads.starts.push_back(static_cast<u32>(start));
+  reads.words.resize(start + (bytes + sizeof(u32) - 1) / sizeof(u32));
+  auto& read = *reinterpret_cast<PackedRead*>(&reads.words[start]);
+  auto* bases = reinterpret_cast<PackedBase*>(&read + 1);
+  read = {random_seed_of(first), {pack(first, bases), pack(second, bases + first.bases.size())}};
+  if (read.mates[0].filtered || read.mates[1].filtered) return;
+  read.random_seed ^= random_seed_of(second);
+  for (PackedMate& mate : read.mates) {
+    const volatile double wider = mate.seed_interval * 1.2;  // rounded before the sum
+    mate.seed_interval = static_cast<u32>(wider + 0.5);
+  }
+}
+
+}  // namespace gpualign::bowtie2

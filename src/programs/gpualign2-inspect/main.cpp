@@ -1,0 +1,6 @@
+// gpualign2-inspect: prints a Bowtie 2 index's sequences, names or summary.
+#include "programs/gpualign-inspect/command.hpp"
+
+int main(int argc, char** argv) {
+  return gpualign::inspect::run_command(argc, argv, true);
+}

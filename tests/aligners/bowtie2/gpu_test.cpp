@@ -1,0 +1,43 @@
+#include "support/gpu.hpp"
+#include "aligners/bowtie2/fixture.hpp"
+
+namespace gpualign::bowtie2 {
+namespace {
+
+class GpuSearchTest : public SearchFixture {
+ protected:
+  std::unique_ptr<Backend> compare(const GpuTuning& tuning, double kernel_ms) {
+    DeviceOptions device;
+    device.kernel_ms = kernel_ms;
+    auto backend = make_gpu_backend(setup_, open_cards(device, select_gpus(device)), tuning);
+    static_cast<void>(backend->submit(reads_));  // a job that is dropped must not disturb the next
+    const auto job = backend->submit(reads_);
+    for (unsigned i = 0; i < kReads; ++i)
+      EXPECT_EQ(words_of(job->next_result()), expected_[i]) << i;
+    return backend;
+  }
+};
+
+TEST_P(GpuSearchTest, GivesTheResultsOfTheCpu) {
+  GPUALIGN_NEED_GPU();
+  EXPECT_EQ(compare({}, 100)->reads_left_to_cpu(), 0U);
+}
+
+TEST_P(GpuSearchTest, LittleMemoryAndShortLaunchesChangeNoResult) {
+  GPUALIGN_NEED_GPU();
+  const auto backend = compare(
+      {.seats_per_warp = 32, .seat_bytes = 4096, .large_arena_bytes = 8192, .job_bytes = 4096},
+      0.05);
+  EXPECT_GT(backend->stats()[0].reads_rerun, 0U);
+  EXPECT_GT(backend->reads_left_to_cpu(), 0U);
+}
+
+TEST_P(GpuSearchTest, SmallPoolOfResultsChangesNoResult) {
+  GPUALIGN_NEED_GPU();
+  compare({.job_bytes = 4096}, 100);
+}
+
+INSTANTIATE_TEST_SUITE_P(Options, GpuSearchTest, kOptionSets);
+
+}  // namespace
+}  // namespace gpualign::bowtie2
