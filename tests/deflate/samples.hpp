@@ -60,7 +60,7 @@ inline std::vector<std::string> edge_cases() {
   // Repeats at the farthest distance and just past it, with no other link in between.
   for (const std::size_t distance : {32767, 32768, 32769}) {
     const std::string repeat = random_text(random, 300);
-    texts.push_back(repeat + std::string(distance - repeat.size(), 'x') + repeat);
+    texts.push_back(std::string(repeat).append(distance - repeat.size(), 'x').append(repeat));
   }
   for (unsigned i = 0; i < 100; ++i) {
     texts.push_back(text_with_copies(random, random() % (256U << i % 10)));

@@ -149,8 +149,8 @@ TEST_F(Samples, SheetsAsSpreadsheetsSaveThemGiveOneResult) {
             "a.fq\n\ny,b.fq,c.fq,,,\n"),
            "note,fastq_2,sample,fastq_1\n\"two\nlines, \"\"q\"\"\",,x,a.fq\n5\" tube,c.fq,y,b.fq\n",
            "#sample,reads,reads2\nx,a.fq\n#z,\"d.fq\n#sample,reads,reads2\ny,b.fq,c.fq\n",
-           "sample,reads,reads2\nx,\u00A0\"a.fq\"\u00A0\n\uFEFF\"sample\",reads,reads2\ny,b.fq,\"c."
-           "fq\"",
+           ("sample,reads,reads2\nx,\u00A0\"a.fq\"\u00A0\n\uFEFF\"sample\",reads,reads2\n"
+            "y,b.fq,\"c.fq\""),
            "sample,reads,reads2\nx,a.fq\nsample,reads,reads2\ny,b.fq,c.fq\n",
        }) {
     EXPECT_EQ(digest(sheet), "x:a.fq: y:b.fq:c.fq ") << sheet;

@@ -15,6 +15,7 @@ inline void expect_stable_sort(sorting::KeySorter& sorter, std::size_t count, st
   std::mt19937_64 random(count);
   const std::vector<char> records(count);
   std::vector<sorting::SortEntry> entries;
+  entries.reserve(count);
   for (const char& record : records) {
     entries.push_back({(random() % 3 == 0 ? 0x123456789 : random()) & mask, &record});
   }
