@@ -51,7 +51,7 @@ void check_places(const IndexFiles& files, const PackedJob& job, const bowtie1::
     const auto words = std::span(output.words).subspan(result.first_word, result.words);
     for_each_range(words, [&](const HitRange& record) {
       const std::uint64_t length =
-          job.read(i).mate(record.has(bowtie1::RecordHeader::kSecondMate) ? 1 : 0).length();
+          job.read(i).mate(record.has(bowtie1::HitRangeHeader::kSecondMate) ? 1 : 0).length();
       for (std::uint32_t place = 0; place < record.place_count(); ++place) {
         require(record.position(place) + length <=
                 files.references.at(record.reference(place)).length);
