@@ -10,7 +10,8 @@ std::optional<std::string> why_not_sequence_text(std::string_view start) {
   };
   const Kind kinds[] = {
       {{"BAM\1", "CRAM\2", "CRAM\3", "@HD\tVN:", "@SQ\tSN:"},
-       "this is SAM, BAM or CRAM; turn it into FASTQ with `samtools fastq`"},
+       "this is SAM, BAM or CRAM; turn it into FASTQ with `samtools fastq`, or give unaligned BAM "
+       "to gpualign2 -b"},
       {{"\xFF\xFE", "\xFE\xFF"}, "this is UTF-16 text; save it as plain text (ASCII or UTF-8)"},
       {{"PK\3\4"},
        "this is a zip archive, or a Word or Excel file; unpack it, or save it as plain text"},

@@ -15,16 +15,16 @@ namespace gpualign {
 namespace {
 
 // What is wrong with the first --sam-RG field that is not TAG:VALUE; empty if none is.
-std::string read_group_fault(const std::vector<std::string>& given) {
-  for (std::string_view fields : given) {
+std::string read_group_fault(const OutputOptions& output) {
+  for (std::string_view fields : output.read_group) {
     do {
       const std::string_view field = take_until(fields, '\t');
       if (field.size() > 3 && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
           std::isalnum(static_cast<unsigned char>(field[1])) != 0 && field[2] == ':')
         continue;
       return fmt::format(
-          "--sam-RG '{}' is not TAG:VALUE, as in SM:liver, so samtools would refuse the header",
-          excerpt(field));
+          "{} '{}' is not TAG:VALUE, as in SM:liver, so samtools would refuse the header",
+          output.bowtie2 ? "--rg" : "--sam-RG", excerpt(field));
     } while (!fields.empty());
   }
   return "";
@@ -78,11 +78,12 @@ void check_run_options(const RunOptions& options) {
                           : output.standard_sam ? "--standard-sam"
                                                 : "sorting, filtering or counting") +
                   " excludes --refidx");
-    const std::string fault = read_group_fault(output.read_group);
+    const std::string fault = read_group_fault(output);
     refuse_if(!fault.empty(), fault);
   }
   refuse_if(bam && !(output.sam_header && output.sam_sequence_lines),
-            "BAM needs its header, so it excludes --sam-nohead and --sam-nosq");
+            std::string("BAM needs its header, so it excludes ") +
+                (output.bowtie2 ? "--no-hd and --no-sq" : "--sam-nohead and --sam-nosq"));
 }
 
 std::vector<std::string> run_option_warnings(const RunOptions& options) {
@@ -110,7 +111,7 @@ std::vector<std::string> run_option_warnings(const RunOptions& options) {
   }
   if (output.format != OutputFormat::kNative && !output.read_group.empty()) {
     const std::string fields = fmt::format("\t{}", fmt::join(output.read_group, "\t"));
-    if (const std::string fault = read_group_fault(output.read_group); !fault.empty()) {
+    if (const std::string fault = read_group_fault(output); !fault.empty()) {
       warnings.push_back(fault);
     } else if (fields.find("\\t") != std::string::npos) {
       warnings.emplace_back("\\t does not part fields in --sam-RG; give the option once for each");

@@ -31,6 +31,7 @@ class BamText final : public GeneratedText {
       : label_(input_label(path)),
         takes_pairs_(is_interleaved(options.format)),
         keeps_tags_(options.bowtie2 && options.bowtie2->bam_tags) {
+    hts_set_log_level(HTS_LOG_OFF);  // each fault gets a message of ours
     // By descriptor, because htslib would take some names for addresses on a network.
     const int descriptor =
         path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);

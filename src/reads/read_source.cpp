@@ -87,8 +87,14 @@ class ReadSource::State {
 
   [[nodiscard]] std::vector<std::string> warnings() {
     std::vector<std::string> lines;
+    const char* none = ": no reads";
+    if (options_.bowtie2 && options_.bowtie2->bam) {
+      none = is_interleaved(options_.format)
+                 ? ": no unaligned pairs"
+                 : ": no unaligned single reads; --align-paired-reads takes pairs";
+    }
     for (const RecordStream& stream : streams_) {
-      for (const std::string& file : stream.empty_files()) lines.push_back(file + ": no reads");
+      for (const std::string& file : stream.empty_files()) lines.push_back(file + none);
     }
     std::ranges::copy(notes_.warnings(options_), std::back_inserter(lines));
     return lines;

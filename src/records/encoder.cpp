@@ -102,6 +102,7 @@ struct BamEncoding {
                            .mate_position = static_cast<std::int32_t>(record.mate_position),
                            .template_length = static_cast<std::int32_t>(record.template_length)});
 
+    if (record.bases.empty()) return out;
     out = pack_bases(out, put_bases(out, record.bases, record.has(BAM_FREVERSE)));
     char* const last = put_qualities(out, record.qualities, record.has(BAM_FREVERSE));
     for (; out < last; out += sizeof(Word)) put_binary(out, load_word(out) - kEachByte * '!');
@@ -148,7 +149,7 @@ Encoder::Encoder(const InputOptions& input, const OutputOptions& options,
       names_(ReferenceNames::of(references, options)) {
   if (options.reference_ids) numbers_ = ReferenceNames::numbers(references.size());
   read_group_.reserve(0);
-  if (standard_) read_group_.append(read_group_id(input, options));
+  read_group_.append(records::read_group_id(input, options));
 }
 
 template <typename Encoding>

@@ -17,6 +17,7 @@ class Encoder {
           std::span<const Reference> references);
 
   [[nodiscard]] const ReferenceNames& header_names() const { return names_; }
+  [[nodiscard]] std::string_view read_group_id() const { return read_group_.view(); }
   // --refidx changes the records but not the header.
   [[nodiscard]] std::string_view reference_name(std::size_t reference) const {
     return (numbers_ ? *numbers_ : names_)[reference];

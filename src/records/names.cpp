@@ -79,8 +79,8 @@ std::vector<std::string> name_warnings(NameNotes notes) {
   }
   if (notes & kReadNameTooLong) {
     warnings.emplace_back(
-        "some read names are over 254 bytes long, which samtools refuses; --standard-sam cuts "
-        "them");
+        "some read names are over 254 bytes long, which samtools refuses; BAM output and "
+        "gpualign's --standard-sam cut them");
   }
   return warnings;
 }

@@ -49,6 +49,7 @@ class Outputs {
   [[nodiscard]] std::string_view reference_name(std::size_t reference) const {
     return encoder_.reference_name(reference);
   }
+  [[nodiscard]] std::string_view read_group_id() const { return encoder_.read_group_id(); }
 
   // These are thread-safe, each thread filling its own piece.
   void add(OutputPiece& piece, const Record& record) const {

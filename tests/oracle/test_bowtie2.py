@@ -75,6 +75,9 @@ def test_outcome_is_bowtie2s(name):
         ("-1 1.fq", "equally many"),
         ("--sam-append-comment --sort -S out.sam", "plain SAM"),
         ("--log-file reads.fq", "--log-file"),
+        ("--no-hd -S out.bam", "excludes --no-hd"),
+        ("--rg-id a --rg b -S out.bam", "--rg 'b'"),
+        ("--un x --al x", "x is named twice"),
     ],
 )
 def test_refusal_names_its_cause(align, arguments, cause):
@@ -101,6 +104,40 @@ def test_one_pass(align):
     found = records(align("-1", "1.fq", "-2", "2.fq", "--trim", "-u 5", "--markdup"))
     assert [int(record[3]) for record in found] == [306, 306, 501, 501, 906, 1101]
     assert sum(int(record[1]) & 1024 != 0 for record in found) == 2
+
+
+@pytest.mark.parametrize("reads", ["-U 1.fq", "-U 2.fq", "-1 1.fq -2 2.fq"])
+def test_records_without_bases_survive_bam_encoding(align, tmp_path, reads):
+    build = [find_program("gpualign2-build"), "-q", "-t", 4, "-c", f"{TEXT},{TEXT}"]
+    run_checked([*build, tmp_path / "index"])
+    arguments = (*reads.split(), "-k", "2", "--omit-sec-seq")
+    plain = records(align(*arguments))
+    assert sum(record[9] == "*" for record in plain) * 2 == len(plain) > 0
+    assert sorted(records(align(*arguments, "--sort"))) == sorted(plain)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        ("--un u.gz", "--un-gz compresses"),
+        ("-k 2 --counts c --features=-a\ta.gtf", "--primary"),
+    ],
+)
+def test_warning_names_its_remedy(align, tmp_path, arguments, remedy):
+    (tmp_path / "a.gtf").write_text('0\tx\texon\t1\t900\t.\t+\t.\tgene_id "g";\n')
+    done = align("-U", "reads.fq", *arguments.split(" "))
+    assert done.returncode == 0, done.stderr
+    assert remedy in done.stderr
+
+
+def test_each_sample_has_its_read_group(align, tmp_path):
+    (tmp_path / "sheet.csv").write_text("sample,reads\na,reads.fq\nb,1.fq\n")
+    done = align("--samples", "sheet.csv", "--out-dir", "out", "--rg-id", "%", "--rg", "SM:%")
+    assert "warning" not in done.stderr
+    for name in "ab":
+        text = (tmp_path / f"out/{name}.sam").read_text()
+        assert f"@RG\tID:{name}\tSM:{name}\n" in text
+        assert text.endswith(f"\tRG:Z:{name}\n")
 
 
 def test_sample_sheet_and_resume(align, tmp_path):

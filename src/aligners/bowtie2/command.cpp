@@ -112,9 +112,8 @@ void settle_output(std::span<const std::string> words, const AlignArguments& arg
     output.path = words.front();
     words = words.subspan(1);
     command.warnings += fmt::format(
-        "Warning: Output file '{}' was specified without -S.  This will not work in future Bowtie "
-        "2 "
-        "versions.  Please use -S instead.\n",
+        "Warning: Output file '{}' was specified without -S.  This will not work in future "
+        "Bowtie 2 versions.  Please use -S instead.\n",
         output.path);
   }
   if (!words.empty()) {
@@ -154,6 +153,24 @@ std::string warn_of_shared_files(const AlignArguments& arguments) {
   return lines;
 }
 
+std::vector<std::string> option_warnings(const AlignOptions& options, const Bowtie2Output& output) {
+  std::vector<std::string> warnings = run_option_warnings(options);
+  for (std::size_t side = 0; side < output.side_files.size(); ++side) {
+    const auto& [path, gzip] = output.side_files[side];
+    const auto ends_path = [&file = path](const char* ending) { return file.ends_with(ending); };
+    if (gzip || std::ranges::none_of(std::array{".gz", ".bz2", ".xz", ".zst", ".lz4"}, ends_path))
+      continue;
+    warnings.push_back(fmt::format("{} will be plain text; {}-gz compresses it", path,
+                                   Bowtie2Output::kOptions[side]));
+  }
+  const auto& features = options.stages.features;
+  if (options.search.settings.printed > 1 && features && !features->primary_only) {
+    warnings.emplace_back(
+        "each of a read's alignments will be counted; --primary in --features counts the best");
+  }
+  return warnings;
+}
+
 }  // namespace
 
 std::optional<AlignCommand> parse_align_command(int argc, const char* const* argv) {
@@ -186,7 +203,7 @@ std::optional<AlignCommand> parse_align_command(int argc, const char* const* arg
   settle_output(words, arguments, command);
   check_run_options(options);
   if (options.quiet) return command;
-  for (const std::string& warning : run_option_warnings(options))
+  for (const std::string& warning : option_warnings(options, arguments.output))
     command.warnings += warning_line(warning);
   return command;
 }

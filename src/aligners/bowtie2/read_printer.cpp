@@ -78,7 +78,8 @@ ReadPrinter::ReadPrinter(const AlignOptions& options, const ReadPacker& packer,
   const auto has = [&](const char* tag) { return options.records.tags.contains(tag); };
   shown_ = {has("xs"), has("xn"), has("xm"), has("xo"), has("xg"), has("nm"),
             has("md"), has("ys"), has("yn"), has("zs"), has("yt"), has("yf")};
-  read_group_.append(options.records.read_group);
+  const std::string& id = options.records.read_group;
+  read_group_.append(id == "%" ? outputs.read_group_id() : id);
 }
 
 void ReadPrinter::print(const Result& result, const Mates& mates) {

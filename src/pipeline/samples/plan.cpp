@@ -44,9 +44,12 @@ void name_read_group(Sample& sample) {
 void warn_of_shared_read_group(const OutputOptions& output) {
   for (const std::string tag : {"ID", "SM"}) {
     if (output.format == OutputFormat::kNative || !gives_field(output, tag)) continue;
+    if (output.bowtie2 && std::ranges::count(output.read_group, tag + ":%") > 0) continue;
     const std::string warning =
-        "--sam-RG gives every sample's read group the same " + tag +
-        "; without that field, --standard-sam takes it from the sample's name";
+        output.bowtie2 ? "every sample's read group has the same " + tag +
+                             "; in --rg-id % --rg SM:%, the % stands for the sample's name"
+                       : "--sam-RG gives every sample's read group the same " + tag +
+                             "; without that field, --standard-sam takes it from the sample's name";
     std::fputs(warning_line(warning).c_str(), stderr);
   }
 }
@@ -87,6 +90,9 @@ Sample make_sample(const RunOptions& shared, const Layout& layout, SheetEntry en
   if (std::optional<Bowtie2Output>& bowtie2 = options.output.bowtie2) {
     for (std::size_t side = 0; side < bowtie2->side_files.size(); ++side) {
       place(Bowtie2Output::kOptions[side], bowtie2->side_files[side].path);
+    }
+    for (std::string& field : options.output.read_group) {
+      if (field.size() == 4 && field.ends_with(":%")) field.replace(3, 1, sample.name);
     }
   } else {
     name_read_group(sample);
