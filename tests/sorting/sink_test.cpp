@@ -121,7 +121,7 @@ TEST(Markdup, PrefersPairsThenScoresThenNames) {
   run.options.duplicates = Duplicates::kRemove;
   EXPECT_EQ(names_of(run.run(input)), "p p clipped secondary ");
   EXPECT_EQ(run.sink->stats().duplicates.json(), R"json({
-    "COMMAND": "samtools markdup (by gpualign)",
+    "COMMAND": "samtools markdup -r (by gpualign)",
     "READ": 9,
     "WRITTEN": 4,
     "EXCLUDED": 1,

@@ -114,8 +114,7 @@ void ReadPacker::append(const ReadView& first, const ReadView& second, PackedRea
   if (read.mates[0].filtered || read.mates[1].filtered) return;
   read.random_seed ^= random_seed_of(second);
   for (PackedMate& mate : read.mates) {
-    const volatile double wider = mate.seed_interval * 1.2;  // rounded before the sum
-    mate.seed_interval = static_cast<u32>(wider + 0.5);
+    mate.seed_interval = static_cast<u32>((u64{mate.seed_interval} * 12 + 5) / 10);  // 1.2 times
   }
 }
 

@@ -23,6 +23,7 @@ class Arena {
   // Not initialised. Null on overflow.
   template <typename T>
   [[nodiscard]] GPUALIGN_HD T* allocate(u64 count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some lists hold pointers
     const u64 bytes = (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
     if (count >= kNoLimit || bytes > static_cast<u64>(end_ - next_)) overflowed_ = true;
     if (overflowed_) return nullptr;
