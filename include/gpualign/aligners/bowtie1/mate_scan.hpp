@@ -109,7 +109,7 @@ class MateScan {
   }
 
  private:
-  static constexpr u32 kInstalment = 16;
+  static constexpr u32 kInstalment = 48;  // one covers the window of -X 1000
 
   struct Starts {
     i64 low;
