@@ -40,8 +40,8 @@ void FileRoles::add_output(const std::string& role, const std::string& path) {
   const auto [entry, is_new] = roles_.try_emplace(*identity, own);
   const Role& other = entry->second;
   if (is_new || (own.open_descriptor && other.open_descriptor)) return;
-  refuse_if(own.description == other.description, own.description + " is named twice");
-  throw InputError(own.description + " is the same file as " + other.description);
+  throw InputError(own.description + " is the same file as " + other.description +
+                   (own.description == other.description ? ": it is named twice" : ""));
 }
 
 }  // namespace gpualign

@@ -77,7 +77,7 @@ def test_outcome_is_bowtie2s(name):
         ("--log-file reads.fq", "--log-file"),
         ("--no-hd -S out.bam", "excludes --no-hd"),
         ("--rg-id a --rg b -S out.bam", "--rg 'b'"),
-        ("--un x --al x", "x is named twice"),
+        ("--un x --al x", "x: it is named twice"),
     ],
 )
 def test_refusal_names_its_cause(align, arguments, cause):

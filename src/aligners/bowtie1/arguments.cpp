@@ -98,7 +98,7 @@ void declare_output(CommandLine& line, AlignArguments& arguments) {
   line.group("Output");
   line.flag("-S,--sam", arguments.sam, "write SAM, not Bowtie's own format");
   line.text("--al", "FILE", output.aligned_path, "copy reads that aligned to FILE");
-  line.text("--un", "FILE", output.unaligned_path, "copy reads that did not to FILE");
+  line.text("--un", "FILE", output.unaligned_path, "copy reads that did not align to FILE");
   line.text("--max", "FILE", output.over_limit_path, "copy reads over the -m or -M limit to FILE");
   line.flag("--fullref", output.full_reference_names, "keep reference names whole");
   line.flag("--refidx", output.reference_ids, "give references by number, from 0");
@@ -198,9 +198,8 @@ void declare_align_options(CommandLine& line, AlignArguments& arguments) {
   declare_refused(line);
   declare_run_options(line, options);
   line.brief_help(
-      "-x,-U,-1,-2,-f,-v,-n,-X,-k,-a,-m,--best,--strata,-S,--un,--trim,--sort,--markdup,--filter,--"
-      "counts,--reports,--samples,--out-dir,--resume,-p,--"
-      "device");
+      "-x,-U,-1,-2,-v,-n,-k,-a,-m,--best,--strata,-S,--un,--trim,--sort,--markdup,--filter,"
+      "--counts,--reports,--samples,--out-dir,--resume,-p,--device");
 }
 
 }  // namespace gpualign::bowtie1
