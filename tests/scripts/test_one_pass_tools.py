@@ -44,7 +44,7 @@ class DifftestTest(PipeTest):
             "rm out.bam.bai": "pipe wrote",
             "sed -i '$s/$/0/' counts.tsv": "counts.tsv, line",
             "sed -i 's/\"output\": /&1/' reports/*.json": "trimming report, line",
-            "sed -i 's/^EXAMINED: /&1/' reports/*": "duplicate report, line",
+            "sed -i 's/\"EXAMINED\": /&1/' reports/*": "duplicate report, line",
             "touch ../spill/left": "temporary folder",
         }.items():
             wrong = self.spoiled(command)
