@@ -52,10 +52,10 @@ struct Destination {
 
 // The N of /proc/self/fd/N, under any spelling; else -1.
 int descriptor_named_by(const fs::path& link) {
-  std::error_code ignored;
-  if (fs::canonical(folder_of(link), ignored) != "/proc/" + std::to_string(getpid()) + "/fd") {
-    return -1;
-  }
+  std::error_code error;
+  const fs::path folder = fs::canonical(folder_of(link), error);
+  if (error == std::errc::not_enough_memory) throw std::bad_alloc();
+  if (folder != "/proc/" + std::to_string(getpid()) + "/fd") return -1;
   const std::string name = link.filename();
   int number = -1;
   std::from_chars(name.data(), name.data() + name.size(), number);

@@ -23,6 +23,7 @@ void write_count_table(const RunOptions& options, const std::vector<Sample>& sam
   for (const Sample& sample : samples) {
     const std::string& path = sample.options.stages.counts_path;
     std::ifstream file(path, std::ios::binary);
+    if (!file && errno == ENOMEM) throw std::bad_alloc();
     auto counts =
         stages.count_table().restore(std::string(std::istreambuf_iterator<char>(file), {}));
     refuse_if(!counts, path + " is damaged; remove it, and --resume will count that sample again");

@@ -109,7 +109,8 @@ class MultiQc(ToolTest):
         (logs / "theirs.log").write_text(self.run_bowtie("-x ../genome " + line).stderr)
         (self.folder / "multiqc_config.yaml").write_text("no_version_check: true\n")
         self.tool("multiqc -c multiqc_config.yaml --module bowtie1 --data-format json logs")
-        found = json.loads((self.folder / "multiqc_data" / "multiqc_bowtie1.json").read_text())
+        data = json.loads((self.folder / "multiqc_data" / "multiqc_data.json").read_text())
+        found = data["report_saved_raw_data"]["multiqc_bowtie1"]
         self.assertEqual(found["ours"], found["theirs"])
         self.assertEqual(found["ours"]["reads_processed"], READ_COUNT)
         self.assertGreater(found["ours"]["multimapped"], 0)

@@ -21,7 +21,7 @@ class ReadAligner::Sample final : public SampleAligner {
   // that found no arena go to the CPU.
   void report(const ReadBatch& batch, std::unique_ptr<SearchJob> job, BatchWriter& out,
               StageSeconds& seconds) {
-    thread_local SearchResults results;  // keeps its memory from batch to batch
+    SearchResults results = take_spare_results();
     BatchPrinter printer({*aligner_.index_, *aligner_.backend_, plan_, *formatter_, diagnosis_},
                          out);
     // What the last search of each read said, from the first one that is not printed yet.
@@ -43,6 +43,7 @@ class ReadAligner::Sample final : public SampleAligner {
     }
     const std::lock_guard lock(aligner_.mutex_);
     counts_ += printer.counts();
+    aligner_.spare_results_.push_back(std::move(results));
   }
 
   void finish(const ReadSource& source, RunResult& result) override {
@@ -59,6 +60,14 @@ class ReadAligner::Sample final : public SampleAligner {
   }
 
  private:
+  SearchResults take_spare_results() {
+    const std::lock_guard lock(aligner_.mutex_);
+    if (aligner_.spare_results_.empty()) return {};
+    SearchResults results = std::move(aligner_.spare_results_.back());
+    aligner_.spare_results_.pop_back();
+    return results;
+  }
+
   // Takes reads from the front of `rest`, and sets `reads.count` to their number.
   std::unique_ptr<SearchJob> search_again(ReadSpan& reads, std::deque<ReadResult>& rest) const {
     const auto lacks_arena = [&] { return (rest.front().flags & ReadResult::kNoArena) != 0; };

@@ -40,8 +40,10 @@ class ReadAligner final : public Aligner {
   // The CPU, for reads that `backend_` marks kNoArena. Started by the first that needs it.
   std::shared_future<std::unique_ptr<Backend>> last_resort_;
   std::atomic<std::uint64_t> reads_finished_on_cpu_ = 0;
-  std::mutex mutex_;  // guards the counts, and those of each Sample
+  std::mutex mutex_;  // guards what follows, and the counts of each Sample
   ReadCounts counts_;
+  // Kept for their memory. Not thread_local: glibc aborts if it has none for such a destructor.
+  std::vector<SearchResults> spare_results_;
 };
 
 }  // namespace gpualign::bowtie1

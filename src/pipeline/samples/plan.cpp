@@ -107,6 +107,7 @@ void check_samples_keep_apart(const RunOptions& options, const Layout& layout,
   const auto claim = [&](const std::string& path, const std::string& role, bool writes) {
     std::error_code error;
     const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+    if (error == std::errc::not_enough_memory) throw std::bad_alloc();
     if (error || fs::is_character_file(resolved, error)) return;
     const auto [owner, is_new] = owners.try_emplace(resolved, role);
     if (writes && !is_new)

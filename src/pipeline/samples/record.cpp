@@ -28,6 +28,7 @@ std::vector<FileStamp> stamp_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     std::error_code error;
     const std::string resolved = fs::canonical(path, error);
+    if (error == std::errc::not_enough_memory) throw std::bad_alloc();
     struct stat status {};
     if (error || stat(resolved.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
       stamps.push_back({path, "", ""});

@@ -99,6 +99,8 @@ class SampleRunner {
   // The log has the figures of samples that earlier runs finished, too.
   void read_log(Job& job) const {
     std::ifstream log(layout_.log(job.sample->name));
+    if (!log && errno == ENOMEM) throw std::bad_alloc();
+    log.exceptions(std::ios::badbit);  // or getline would swallow a failed allocation
     for (std::string line; std::getline(log, line);) {
       work_.read_summary_line(line, job.figures);
       job.warned |= line.starts_with("# warning: ");
