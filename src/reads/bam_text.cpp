@@ -101,7 +101,7 @@ class BamText final : public GeneratedText {
           end - tag < 4 ? nullptr
                         : sam_format_aux1(tag, tag[2], tag + 3, end, ks_clear(&formatted));
       if (next == nullptr) refuse("its tags are damaged");
-      std::string field = without_control_bytes(formatted.s);
+      std::string field = without_control_bytes({formatted.s, formatted.l});
       if (tag[2] == 'A') field = fmt::format("{:.5}{}", field, unsigned{tag[3]});
       if (tag[2] == 'f') field = fmt::format("{:.5}{:.6f}", field, bam_aux2f(tag + 2));
       text += '\t' + field;
