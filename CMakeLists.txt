@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpualign VERSION 1.0.0 LANGUAGES C CXX
+project(gpualign VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "GPU short-read aligner with Bowtie 1's indexes, command line and output")
 
 option(GPUALIGN_CUDA "Build the GPU back end if nvcc is found" ON)
