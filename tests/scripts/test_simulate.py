@@ -67,6 +67,37 @@ class SimulateTest(ScratchTest):
         distinct = set(zip(firsts.split()[1::4], seconds.split()[1::4], strict=True))
         self.assertAlmostEqual(len(distinct) / 2000, 0.7, delta=0.03)
 
+    def test_pairs_and_abbreviations_are_those_of_release_1(self):
+        firsts = self.simulate("reads", ROOT / "data" / "genome.fa.gz", "-n", 500, "--mate", "2.fq")
+        both = firsts.encode() + (self.folder / "2.fq").read_bytes()
+        self.assertEqual(zlib.crc32(both), 0x2E0E378E)  # from release 1.0.0 itself
+
+    def test_indels_have_their_rate_and_lengths(self):
+        template = self.second[-175:]  # one place is left: 100 bases, and 75 for deletions
+        options = ["-n", 8000, "-l", 100, "--from-offset", 3000 - len(template)]
+        for extension in (0.0, 0.5):
+            text = self.flawless_reads(*options, "--indel-rate", 0.002, "--indel-ext", extension)
+            shifts = Counter(
+                template.index(read[80:]) - 80
+                for bases in text.splitlines()[1::4]
+                for read in (bases, reverse_complement(bases))
+                if read[80:] in template
+            )
+            self.assertAlmostEqual(shifts.total() / 8000, 0.998**20, delta=0.015)
+            gapped = shifts.total() - shifts[0]
+            self.assertAlmostEqual(gapped / shifts.total(), 1 - 0.998**80, delta=0.02)
+            for single_base in (shifts[1], shifts[-1]):
+                self.assertAlmostEqual(single_base / gapped, (1 - extension) / 2, delta=0.06)
+
+    def test_mates_and_duplicates_share_indels(self):
+        options = ["-n", 500, "-l", 100, "--min-fragment", 100, "--max-fragment", 100, "-2", "2.fq"]
+        options += ["--indel-rate", 0.1, "--indel-extension", 0.9, "--duplicates", 0.5]
+        firsts = self.flawless_reads(*options).splitlines()[1::4]
+        seconds = (self.folder / "2.fq").read_text().splitlines()[1::4]
+        self.assertEqual(list(map(reverse_complement, firsts)), seconds)
+        self.assertAlmostEqual(len(set(firsts)) / 500, 0.5, delta=0.07)
+        self.assertFalse(any(read in self.first + self.second for read in firsts))
+
     def test_fewer_reads_are_a_prefix(self):
         fewer = self.simulate("reads", "ref.fa", "-n", 17000)
         self.assertEqual(fewer.count("\n"), 4 * 17000)

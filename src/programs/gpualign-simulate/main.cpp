@@ -83,12 +83,17 @@ void describe(CommandLine& line, Request& request) {
   line.text("-2,--mates", "FILE", reads.mate_path, "make pairs, with the second mates here");
   line.number("--min-fragment", reads.min_fragment, "least span of a fragment (default 150)", 1);
   line.number("--max-fragment", reads.max_fragment, "greatest span of a fragment (default 350)", 1);
+  line.own_options_follow();  // those above are release 1.0.0's
   line.option("--adapter", "BASES", "follows a fragment; single reads then have fragments too",
               [&](const std::string& text) { reads.adapter = parse_adapter(text); });
   line.option("--mate-adapter", "BASES", "that of second mates (default: the same)",
               [&](const std::string& text) { reads.mate_adapter = parse_adapter(text); });
   line.option("--duplicates", "X", "share of reads that repeat an earlier fragment (default 0)",
               [&](const std::string& text) { reads.duplicate_share = parse_real(text, 1); });
+  line.option("--indel-rate", "X", "insertions and deletions for each base, up to 0.1 (default 0)",
+              [&](const std::string& text) { reads.indel_rate = parse_real(text, 0.1); });
+  line.option("--indel-extension", "X", "chance of each further base, up to 0.9 (default 0.3)",
+              [&](const std::string& text) { reads.indel_extension = parse_real(text, 0.9); });
   line.number("--gzip-level", reads.gzip_level, "default 6", 1, 9);
 }
 

@@ -24,6 +24,15 @@ bool has_fragments(const ReadOptions& options) {
   return !options.mate_path.empty() || !options.adapter.empty();
 }
 
+std::uint64_t longest_fragment(const ReadOptions& options) {
+  return has_fragments(options) ? options.max_fragment : options.length;
+}
+
+// The most bases that one fragment's deletions may take, so that it stays within its stretch.
+std::uint64_t deletion_room(const ReadOptions& options) {
+  return options.indel_rate > 0 ? 50 + longest_fragment(options) / 4 : 0;
+}
+
 // Gives bases their qualities, and errors as often as those qualities say, times one factor that
 // makes the mean error rate the one asked for.
 class Sequencer {
@@ -111,7 +120,7 @@ class ReadMaker {
       if (molecule.chance(options_.foreign_share)) {
         fill_random(fragment, molecule);
       } else {
-        text_.draw(fragment, molecule);
+        draw_fragment(fragment, molecule);
       }
       const std::size_t first_end = molecule.below(2);
       for (std::size_t mate = 0; mate < texts.size(); ++mate) {
@@ -138,6 +147,36 @@ class ReadMaker {
   std::size_t fragment_length(Random& random) const {
     const std::uint64_t first = random.between(options_.min_fragment, options_.max_fragment);
     return (first + random.between(options_.min_fragment, options_.max_fragment)) / 2;
+  }
+
+  void draw_fragment(std::span<char> bases, Random& random) const {
+    std::uint64_t offset = text_.pick_offset(random);
+    std::uint64_t room = deletion_room(options_);
+    while (!bases.empty()) {
+      const std::size_t intact = bases_before_indel(bases.size(), random);
+      text_.copy(offset, bases.first(intact));
+      offset += intact;
+      bases = bases.subspan(intact);
+      if (bases.empty()) break;
+      std::uint64_t length = 1;
+      while (random.chance(options_.indel_extension)) ++length;
+      if (random.chance(0.5)) {
+        length = std::min(length, bases.size());
+        fill_random(bases.first(length), random);
+        bases = bases.subspan(length);
+      } else {
+        length = std::min(length, room);
+        offset += length;
+        room -= length;
+      }
+    }
+  }
+
+  // Geometric, from 1 to `most`. Without indels it draws nothing, which keeps a seed's reads.
+  std::size_t bases_before_indel(std::size_t most, Random& random) const {
+    if (options_.indel_rate == 0) return most;
+    const double count = 1 + std::log1p(-random.uniform(0, 1)) / std::log1p(-options_.indel_rate);
+    return static_cast<std::size_t>(std::min(count, static_cast<double>(most)));
   }
 
   void append_name(std::uint64_t number, std::string_view suffix, ByteBuffer& text) const {
@@ -189,7 +228,7 @@ void write_reads(const ReadOptions& options, unsigned threads) {
   roles.add_input("the reference", options.reference_path);
   for (const std::string& path : paths) roles.add_output("the output", path);
   const TemplateText text(options.reference_path, options.from_offset,
-                          has_fragments(options) ? options.max_fragment : options.length, threads);
+                          longest_fragment(options) + deletion_room(options), threads);
   const ReadMaker maker(options, text);
   write_blocks(
       paths, (options.count + kBlockReads - 1) / kBlockReads, threads,

@@ -14,6 +14,9 @@ struct ReadOptions {
   std::uint32_t length = 50;
   std::uint64_t seed = 1;
   double error_rate = 0.01;
+  // Indels lie in the fragment, so that overlapping mates and duplicates share them.
+  double indel_rate = 0;         // for each base
+  double indel_extension = 0.3;  // the chance that one grows by a further base
   double foreign_share = 0.05;
   std::uint64_t from_offset = 0;  // counted in the reference's bases, gaps left out
   std::uint32_t min_fragment = 150;

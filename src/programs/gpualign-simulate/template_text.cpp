@@ -10,7 +10,7 @@
 namespace gpualign::simulate {
 
 TemplateText::TemplateText(const std::string& fasta_path, std::uint64_t from_offset,
-                           std::uint32_t longest_draw, unsigned threads) {
+                           std::uint64_t longest_draw, unsigned threads) {
   fasta::ParseOptions options;
   options.threads = threads;
   fasta::Parser parser(options);
@@ -32,12 +32,15 @@ TemplateText::TemplateText(const std::string& fasta_path, std::uint64_t from_off
   }
 }
 
-void TemplateText::draw(std::span<char> bases, Random& random) const {
+std::uint64_t TemplateText::pick_offset(Random& random) const {
   const std::uint64_t place = random.below(places_);
   const Stretch& stretch = *std::prev(std::partition_point(
       stretches_.begin(), stretches_.end(),
       [&](const Stretch& candidate) { return candidate.places_before <= place; }));
-  std::uint64_t offset = stretch.start + place - stretch.places_before;
+  return stretch.start + place - stretch.places_before;
+}
+
+void TemplateText::copy(std::uint64_t offset, std::span<char> bases) const {
   for (char& base : bases) base = "ACGT"[fasta::base_at(text_.words(), offset++)];
 }
 

@@ -14,11 +14,12 @@ namespace gpualign::simulate {
 class TemplateText {
  public:
   // Keeps the gapless stretches, from base `from_offset` on, that can hold `longest_draw` bases.
-  TemplateText(const std::string& fasta_path, std::uint64_t from_offset, std::uint32_t longest_draw,
+  TemplateText(const std::string& fasta_path, std::uint64_t from_offset, std::uint64_t longest_draw,
                unsigned threads);
 
-  // Copies bases from a uniformly chosen place within one stretch.
-  void draw(std::span<char> bases, Random& random) const;
+  // A uniformly chosen offset from which `longest_draw` bases lie within one stretch.
+  [[nodiscard]] std::uint64_t pick_offset(Random& random) const;
+  void copy(std::uint64_t offset, std::span<char> bases) const;
 
  private:
   struct Stretch {
