@@ -37,7 +37,7 @@ if(GPUALIGN_CUDA)
     # So that the next run looks again.
     unset(CMAKE_CUDA_COMPILER CACHE)
   else()
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
       # Code also runs on later cards of its major version. Any others compile sm_90's PTX.
       set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
       if(nvcc_version VERSION_GREATER_EQUAL 12.8)

@@ -40,12 +40,13 @@ class Toolchain(unittest.TestCase):
         (self.root / "CMakeLists.txt").write_text(PROJECT)
         (self.root / "CheckLanguage.cmake").write_text(CHECK_LANGUAGE)
 
-    def configure(self, version):
+    def configure(self, version, architectures=""):
         nvcc = self.root / f"nvcc-{version}"
         nvcc.write_text(f"#!/bin/sh\necho 'Cuda compilation tools, release {version}, V0'\n")
         nvcc.chmod(0o755)
         command = ["cmake", "-S", self.root, "-B", self.root / "build"]
         environment = os.environ | {"FOUND": str(nvcc) if version else "NOTFOUND"}
+        environment["CUDAARCHS"] = architectures
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
         return done.stderr
 
@@ -56,3 +57,6 @@ class Toolchain(unittest.TestCase):
 
     def test_compiles_for_blackwell_when_nvcc_can(self):
         self.assertIn("90;100-real;120-real.", self.configure("12.8"))
+
+    def test_leaves_the_architectures_to_cmake_if_the_environment_names_them(self):
+        self.assertIn("cuda=ON for .", self.configure("12.8", architectures="90-real"))
