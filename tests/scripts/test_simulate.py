@@ -98,6 +98,14 @@ class SimulateTest(ScratchTest):
         self.assertAlmostEqual(len(set(firsts)) / 500, 0.5, delta=0.07)
         self.assertFalse(any(read in self.first + self.second for read in firsts))
 
+    def test_mates_can_be_read_in_step_from_two_pipes(self):
+        command = 'mkfifo 1 2 && { timeout 60 paste 1 2 & timeout 60 "$@"; wait $!; }'
+        options = ["reads", "ref.fa", "-n", 17000, "-o", 1, "-2", 2]
+        text = self.run_command(
+            "sh", "-c", command, "sh", find_program("gpualign-simulate"), *options
+        )
+        self.assertEqual(text.splitlines()[-4], "@SIM1.17000/1\t@SIM1.17000/2")
+
     def test_fewer_reads_are_a_prefix(self):
         fewer = self.simulate("reads", "ref.fa", "-n", 17000)
         self.assertEqual(fewer.count("\n"), 4 * 17000)

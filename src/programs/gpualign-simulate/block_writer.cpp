@@ -60,14 +60,15 @@ void write_blocks(const std::vector<std::string>& paths, std::size_t block_count
           if (members[i]) deflated[i] = deflate_block(texts[i].view(), gzip_level);
         }
         if (!turnstile.wait_for(block)) return;
-        for (std::size_t i = 0; i < texts.size(); ++i) {
+        // Side by side: one program may read both outputs from pipes, which hold less than a block.
+        parallel_for(texts.size(), texts.size(), [&](std::size_t i) {
           if (auto& member = members[i]) {
             member->append(deflated[i]);
           } else {
             outputs[i].write(texts[i].view());
           }
           texts[i].clear();
-        }
+        });
         turnstile.pass();
       }
     } catch (...) {
