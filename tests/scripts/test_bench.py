@@ -2,24 +2,30 @@
 
 import json
 import shutil
+import subprocess
+from pathlib import Path
 
+import pytest
 from scratch import ScratchTest
 
-from devtools.bench.baseline import Baseline
+from devtools.bench.aligners import bowtie2_folder
+from devtools.bench.baseline import Baseline, time_prefix
 from devtools.bench.identity import agrees_on_prefix, sam_digest
-from devtools.bench.workloads import BY_NAME, EXTRA, STANDARD
-from devtools.programs import ROOT
+from devtools.bench.workloads import BY_NAME, EXTRA, OF_BOWTIE2, STANDARD
+from devtools.programs import ROOT, ToolError, find_program
 
 HEADER = "@HD\tVN:1.0\n@SQ\tSN:s\tLN:9\n"
 
 
-class BenchTest(ScratchTest):
-    def bench(self, workloads, status=0, **variables):
+class SmallBench(ScratchTest):
+    def bench(self, workloads, *options, status=0, **variables):
         command = [ROOT / "scripts" / "bench", "--device", "cpu", "--work", "work", "--repeats", 1]
         command += ["--genome-length", "100k", "--scale", 0.00001, "--workloads", workloads]
-        table = self.run_command(*command, status=status, **variables)
+        table = self.run_command(*command, *options, status=status, **variables)
         return table, json.loads((self.folder / "work" / "results.json").read_text())["results"]
 
+
+class BenchTest(SmallBench):
     def test_every_workload_runs_and_is_checked(self):
         table, results = self.bench("standard,extra")
         self.assertEqual([result["name"] for result in results], [w.name for w in STANDARD + EXTRA])
@@ -47,6 +53,17 @@ class BenchTest(ScratchTest):
         self.assertEqual(baseline.seconds_for(1000), 5)
         self.assertEqual(baseline.seconds_for(50_000), 103)
         self.assertEqual(baseline.seconds_for(50_000, runs=10), 130)
+
+    def test_the_prefix_grows_until_its_search_is_long_enough(self):
+        workload = BY_NAME["bt2-pairs"]
+        count, seconds = time_prefix(workload, 10**12, 4, lambda count: 4 + count / 1e8)
+        self.assertEqual(seconds, 4 + count / 1e8)
+        self.assertTrue(3 <= seconds - 4 <= 6.01, seconds)
+        self.assertEqual(time_prefix(workload, 500, 4, lambda count: 4.1), (500, 4.1))
+
+    def test_abbreviations_are_those_of_release_1(self):
+        _, (result,) = self.bench("exact", "--no", "--reuse")
+        self.assertEqual((result["reads"], result["checks"]), (500, {}))
 
     def sam(self, name, records, header=HEADER):
         """A record such as "a1" is read a's hit number 1."""
@@ -76,3 +93,69 @@ class BenchTest(ScratchTest):
         self.assertEqual(sam_digest(self.sam("another.sam", "a1 b1")), digest)
         self.assertNotEqual(sam_digest(self.sam("one.sam", "b1 a1")), digest)
         self.assertNotEqual(sam_digest(self.sam("one.sam", "a1 b1", header="")), digest)
+
+
+@pytest.mark.needs("cutadapt", "samtools", "bowtie2-build-s")
+class Bowtie2BenchTest(SmallBench):
+    def stand_in(self, aligner_options="", builder_options=""):
+        """A value for $BOWTIE2_BIN. The benchmark's own logic needs no real Bowtie 2.5.4."""
+        folder = self.folder / "peer"
+        folder.mkdir()
+        version = '[ "$1" != --version ] || exec echo version 2.5.4'
+        for name, program, options in (
+            ("bowtie2-align-s", "gpualign2", f"--device cpu {aligner_options}"),
+            ("bowtie2-build-s", "bowtie2-build-s", builder_options),
+        ):
+            run = f'shift 2; exec "{find_program(program)}" {options} "$@"'  # without --wrapper
+            (folder / name).write_text(f"#!/bin/sh\n{version}\n{run}\n")
+            (folder / name).chmod(0o755)
+        return str(folder)
+
+    def assert_all_run_and_are_checked(self, *options, **variables):
+        _, results = self.bench("bowtie2,bt2-stream", *options, **variables)
+        names = [workload.name for workload in OF_BOWTIE2]
+        self.assertEqual([result["name"] for result in results], [*names, "bt2-stream"])
+        for result in results:
+            self.assertEqual(list(result["checks"].values()), [True])
+        self.assertTrue(
+            all(each["bowtie_seconds"] or each["pipe_seconds"] for each in results[:-1])
+        )
+        reads = {result["name"]: result["reads"] for result in results}
+        expected = {"bt2-single": 100, "bt2-local": 20, "bt2-short": 1000, "bt2-stream": 2000}
+        self.assertEqual({name: reads[name] for name in expected}, expected)
+
+    def test_every_workload_runs_on_a_given_genome(self):
+        fasta = ROOT / "data" / "genome.fa.gz"
+        self.assert_all_run_and_are_checked("--fasta", fasta, BOWTIE2_BIN=self.stand_in())
+
+    @pytest.mark.slow
+    def test_every_workload_gives_bowtie_2s_output(self):
+        try:
+            bowtie2_folder()
+        except ToolError as error:
+            self.skipTest(str(error))
+        self.assert_all_run_and_are_checked()
+
+    def test_other_output_fails(self):
+        wrong = self.stand_in("--mp 5,2", "-o 3")
+        _, results = self.bench("bt2-pairs,bt2-build,bt2-raw-atac", status=1, BOWTIE2_BIN=wrong)
+        expected = [{"Bowtie 2": False}, {"bowtie2-build": False}, {"the pipe": False}]
+        self.assertEqual([result["checks"] for result in results], expected)
+
+    def test_gpualign_is_refused_as_its_own_peer(self):
+        compat = Path(find_program("gpualign2")).parent / "compat2"
+        command = [ROOT / "scripts" / "bench", "--work", "work", "--workloads", "bt2-short"]
+        message = self.run_command(*command, status=2, BOWTIE2_BIN=str(compat))
+        self.assertIn("holds gpualign2", message)
+
+    @pytest.mark.slow
+    def test_the_plot_sets_whole_jobs_beside_their_pipes(self):
+        if subprocess.run(["python3", "-c", "import matplotlib"], capture_output=True).returncode:
+            self.skipTest("not installed: matplotlib")
+        _, results = self.bench("whole-job", BOWTIE2_BIN=self.stand_in())
+        self.bench("whole-job", "--report", "work/results.json", "--plot", "jobs.svg")
+        picture = (self.folder / "jobs.svg").read_text()
+        for result in results:
+            self.assertIn(BY_NAME[result["name"]].title, picture)
+            self.assertIn(f"({result['pipe_seconds'] / result['seconds']:.1f}x)", picture)
+        self.assertIn("cutadapt | bowtie2 | samtools", picture)

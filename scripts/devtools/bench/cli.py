@@ -8,22 +8,24 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from devtools.bench.aligners import BOWTIE2, bowtie2_folder
 from devtools.bench.baseline import Baselines
 from devtools.bench.inputs import Dataset
 from devtools.bench.measure import Bench, measure_write_rate
 from devtools.bench.pipe import Pipes
+from devtools.bench.plot import plot
 from devtools.bench.process import say
-from devtools.bench.report import Report, markdown, plot
+from devtools.bench.report import Report, markdown
 from devtools.bench.result import Result
-from devtools.bench.workloads import BY_NAME, EXTRA, ONE_PASS, STANDARD, Workload, read_sets
+from devtools.bench.workloads import BY_NAME, GROUPS, Workload, read_sets
 from devtools.programs import ROOT, ToolError, bowtie_command, find_program, has_gpu, usable_cores
 
 _HUMAN_LENGTH = 3_100_000_000
 _CPU_LENGTH = 20_000_000
 _CPU_SCALE = 0.01
 _SMALL_LENGTH = 1_000_000
-_GROUPS = {"standard": STANDARD, "extra": EXTRA, "one-pass": ONE_PASS}
 
 
 def _length(text: str) -> int:
@@ -34,9 +36,9 @@ def _length(text: str) -> int:
 def _workloads(text: str) -> list[Workload]:
     chosen: list[Workload] = []
     for name in text.split(","):
-        if name not in BY_NAME and name not in _GROUPS:
+        if name not in BY_NAME and name not in GROUPS:
             raise argparse.ArgumentTypeError(f"there is no workload {name}")
-        chosen += _GROUPS.get(name) or [BY_NAME[name]]
+        chosen += GROUPS.get(name) or [BY_NAME[name]]
     return list(dict.fromkeys(chosen))
 
 
@@ -47,12 +49,13 @@ def _path(text: str) -> Path:
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     listing = "; ".join(
         f"{name}: {', '.join(workload.name for workload in group)}"
-        for name, group in _GROUPS.items()
+        for name, group in GROUPS.items()
     )
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
-        description="Times gpualign against Bowtie, pipes of other tools and the I/O floor.",
-        epilog=f"Workloads are {listing}. Arguments after -- go to gpualign alone.",
+        description="Times gpualign against Bowtie, Bowtie 2, pipes of tools and the I/O floor.",
+        epilog=f"Workloads are {listing}; and bt2-stream. Bowtie 2.5.4 is sought in $BOWTIE2_BIN, "
+        "or else on PATH. Arguments after -- go to gpualign and gpualign2 alone.",
     )
     add = parser.add_argument
     add("--workloads", type=_workloads, default="standard", help="comma list of names or groups")
@@ -72,13 +75,17 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--reuse-bowtie", action="store_true", help="take Bowtie's runs from --work if it has them")
     add("--no-pipes", action="store_true", help="leave out the pipes that one pass stands for")
     add("--reuse-pipes", action="store_true", help="take their runs from --work if it has them")
-    add("--patience", type=float, default=40, help="seconds after which no repeat starts")
+    add("--patience", type=float, help="seconds after which no repeat starts (40; for bt2-, 10)")
     add("--timeout", type=float, default=120, help="seconds allowed to each run (default 120)")
     add("--report", type=_path, nargs="+", metavar="JSON", help="run nothing: print these results")
     add("--plot", type=_path, metavar="IMAGE", help="draw --workloads too; needs matplotlib")
+    # Abbreviations from release 1.0.0 that the options for pipes would make ambiguous.
+    hidden: dict[str, Any] = {"action": "store_true", "help": argparse.SUPPRESS}
+    add("--n", "--no", "--no-", dest="no_bowtie", **hidden)
+    add("--reu", "--reus", "--reuse", "--reuse-", dest="reuse_bowtie", **hidden)
     add("extra", nargs="*", help=argparse.SUPPRESS)
     settings = parser.parse_args(argv)
-    if settings.repeats < 1 or settings.patience <= 0:
+    if settings.repeats < 1 or (settings.patience is not None and settings.patience <= 0):
         parser.error("--repeats and --patience must be above 0")
     if (settings.index or settings.fastq) and not settings.fasta:
         parser.error("--index and --fastq need --fasta")
@@ -101,22 +108,37 @@ def _dataset(settings: argparse.Namespace, default_length: int) -> tuple[Dataset
     return data, name
 
 
+def _find_peers(settings: argparse.Namespace) -> None:
+    """Better to miss one now than after minutes of work."""
+    for workload in settings.workloads:
+        in_pipe = workload.kind == "one-pass"
+        if workload.kind == "streamed" or (settings.no_pipes if in_pipe else settings.no_bowtie):
+            continue
+        if in_pipe:
+            find_program("cutadapt")
+            find_program("samtools")
+        if workload.aligner == BOWTIE2:
+            bowtie2_folder()
+        elif not in_pipe:
+            bowtie_command()
+
+
 def _run(settings: argparse.Namespace) -> Report:
     start = time.monotonic()
-    if not settings.no_bowtie:
-        bowtie_command()  # better to miss it now than after minutes of work
-    if not settings.no_pipes and any(each.kind == "one-pass" for each in settings.workloads):
-        find_program("cutadapt")
-        find_program("samtools")
+    _find_peers(settings)
     device = settings.device or ("gpu" if has_gpu() else "cpu")
     scale = settings.scale or (_CPU_SCALE if device == "cpu" else 1)
     workloads = [workload.scaled(scale) for workload in settings.workloads]
     data, genome_name = _dataset(settings, _CPU_LENGTH if device == "cpu" else _HUMAN_LENGTH)
-    datasets = {False: data, True: Dataset.synthetic(settings.work, _SMALL_LENGTH)}
+    genomes = {False: data, True: Dataset.synthetic(settings.work, _SMALL_LENGTH)}
+    datasets = {each: genomes[each.small_genome].for_aligner(each.aligner) for each in workloads}
     preparation = {}
-    for small in sorted({workload.small_genome for workload in workloads}, reverse=True):
-        preparation = datasets[small].prepare_genome("cpu" if small else device)
-        datasets[small].prepare_reads(
+    # The report tells of the main genome's preparation, so that comes last.
+    for workload in sorted(workloads, key=lambda each: not each.small_genome):
+        builds_on = "cpu" if workload.small_genome else device
+        preparation = datasets[workload].prepare_genome(workload.aligner, builds_on)
+    for small, genome in genomes.items():
+        genome.prepare_reads(
             reads for each in workloads if each.small_genome == small for reads in read_sets(each)
         )
 
@@ -148,7 +170,7 @@ def _run(settings: argparse.Namespace) -> Report:
         say(f"{workload.name} (at {time.monotonic() - start:.0f} s)")
         result = Result(workload.name, f"{workload.options} {workload.own_options}".strip())
         try:
-            bench.measure(workload, datasets[workload.small_genome], result)
+            bench.measure(workload, datasets[workload], result)
         except (ToolError, OSError, subprocess.SubprocessError) as error:
             result.error = str(error)
         say(f"  {'passed' if result.passed else 'FAILED'}: {result.error or result.checks}")
@@ -166,7 +188,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         report = Report.load(settings.report) if settings.report else _run(settings)
         say(markdown(report))
         if settings.plot:
-            plot(report, [workload.name for workload in settings.workloads], settings.plot)
+            plot(report, settings.workloads, settings.plot)
     except (ToolError, OSError, ImportError) as error:
         print(f"bench: error: {error}", file=sys.stderr)
         return 2

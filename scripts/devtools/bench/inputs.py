@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from devtools.bench.aligners import BOWTIE2, Aligner
 from devtools.bench.process import run_timed, say
 from devtools.bench.workloads import ReadSet
 from devtools.programs import Word, find_program, usable_cores
@@ -52,7 +53,13 @@ class Dataset:
         folder = work / _label(fasta)
         return cls(folder, fasta, folder / "index")
 
-    def prepare_genome(self, device: str) -> dict[str, Any]:
+    def for_aligner(self, aligner: Aligner) -> "Dataset":
+        """Bowtie 2 gets an index of its own, unless the user's is one that it can read."""
+        if aligner != BOWTIE2 or any(self.index.parent.glob(f"{self.index.name}.1.bt2*")):
+            return self
+        return replace(self, index=self.folder / "index2")
+
+    def prepare_genome(self, aligner: Aligner, device: str) -> dict[str, Any]:
         """Gives the timings of the steps, from whichever run took them."""
         self.folder.mkdir(parents=True, exist_ok=True)
         record = self.folder / "preparation.json"
@@ -69,7 +76,8 @@ class Dataset:
             length = self.synthetic_length
             step("genome", "gpualign-simulate", "genome", "-l", length, "-o", self.fasta)
         if not any(self.index.parent.glob(f"{self.index.name}.rev.2.*")):
-            step("index", "gpualign-build", "-q", "--device", device, self.fasta, self.index)
+            name = "Bowtie 2 index" if aligner == BOWTIE2 else "index"
+            step(name, aligner.builder, "-q", "--device", device, self.fasta, self.index)
         return timings
 
     def family(self, reads: ReadSet) -> str:
@@ -103,6 +111,20 @@ class Dataset:
                 _copy_reads(source, count, target)
         return targets
 
+    def simulation(self, reads: ReadSet, targets: Sequence[Path]) -> list[Word]:
+        """The command that makes the reads."""
+        command: list[Word] = [find_program("gpualign-simulate"), "reads", self.fasta]
+        command += ["-n", reads.count, "-l", reads.length, "--seed", reads.seed]
+        command += ["--from-offset", self.from_offset]
+        if library := reads.library:
+            least, most = library.fragments
+            command += ["--adapter", library.adapter, "--duplicates", str(library.duplicates)]
+            command += ["--min-fragment", least, "--max-fragment", most]
+            command += ["--error-rate", str(library.error_rate)]
+            command += ["--indel-rate", str(library.indel_rate), "--gzip-level", _RAW_GZIP_LEVEL]
+        mates: list[Word] = ["-2", targets[1]] if reads.paired else []
+        return [*command, "-o", targets[0], *mates]
+
     def _sources(self, reads: ReadSet) -> Sequence[Path]:
         needed = 1 + reads.paired
         return self.user_reads[:needed] if len(self.user_reads) >= needed else ()
@@ -113,16 +135,7 @@ class Dataset:
             for source, target in zip(sources, targets, strict=True):
                 _copy_reads(source, reads.count, target)
             return
-        simulate: list[Word] = [find_program("gpualign-simulate"), "reads", self.fasta]
-        simulate += ["-n", reads.count, "-l", reads.length, "--seed", reads.seed]
-        simulate += ["--from-offset", self.from_offset]
-        if library := reads.library:
-            least, most = library.fragments
-            simulate += ["--adapter", library.adapter, "--duplicates", str(library.duplicates)]
-            simulate += ["--min-fragment", least, "--max-fragment", most]
-            simulate += ["--gzip-level", _RAW_GZIP_LEVEL]
-        mates: list[Word] = ["-2", targets[1]] if reads.paired else []
-        run_timed([*simulate, "-o", targets[0], *mates], _TIMEOUT)
+        run_timed(self.simulation(reads, targets), _TIMEOUT)
 
 
 def _write_through(feeder: Sequence[Word], command: Sequence[Word], target: Path) -> None:
@@ -136,7 +149,3 @@ def _copy_reads(source: Path, count: int, target: Path) -> None:
     if plain != target:
         _write_through([], [*_compressor(), plain], target)
         plain.unlink()
-
-
-def read_arguments(paths: Sequence[Path]) -> list[Word]:
-    return ["-1", paths[0], "-2", paths[1]] if len(paths) == 2 else [paths[0]]

@@ -9,31 +9,20 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from devtools.bench.baseline import Baselines, index_needs
+from devtools.bench.aligners import BOWTIE1
+from devtools.bench.baseline import Baselines, index_needs, scaled_seconds, time_prefix
 from devtools.bench.identity import agrees_on_prefix, sam_digest, sorted_bam_digest
-from devtools.bench.inputs import Dataset, read_arguments
-from devtools.bench.pipe import Pipes
-from devtools.bench.process import Timing, kill_after, run_timed, say
-from devtools.bench.result import Result
+from devtools.bench.index_build import compare_with_peer, run_build
+from devtools.bench.inputs import Dataset
+from devtools.bench.pipe import PipeRun, Pipes
+from devtools.bench.process import kill_after, run_timed, say
+from devtools.bench.result import Result, Run
 from devtools.bench.workloads import Workload, read_sets
-from devtools.programs import Word, find_program
+from devtools.programs import Word, find_program, usable_cores
 
 _KILLS = 5
-
-
-@dataclass(frozen=True)
-class _Run:
-    timing: Timing
-    stats: dict[str, Any]  # what --stats wrote
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return dict(self.stats["counts"])
-
-    def of_devices(self, key: str) -> float:
-        return float(max(device[key] for device in self.stats["devices"]))
+_SHORTER_STREAM = 10  # times
 
 
 def measure_write_rate(folder: Path, size: int) -> float:
@@ -54,7 +43,7 @@ class Bench:
     device: str
     extra_arguments: Sequence[str]
     repeats: int
-    patience: float
+    patience: float | None  # None: the aligner's own
     timeout: float
     write_rate: float
     baselines: Baselines | None
@@ -68,6 +57,8 @@ class Bench:
             "piped": self._piped,
             "samples": self._samples,
             "one-pass": self._one_pass,
+            "streamed": self._streamed,
+            "build": self._build,
         }
         try:
             steps[workload.kind](workload, data, result)
@@ -79,8 +70,8 @@ class Bench:
 
     def _to_file(self, workload: Workload, data: Dataset, result: Result) -> None:
         output = self.scratch / workload.output
-        arguments = [*read_arguments(data.paths(workload.reads)), output]
-        self._repeat(result, lambda: self._run(workload, data, arguments))
+        arguments = workload.aligner.file_arguments(data.paths(workload.reads), output)
+        self._repeat(workload, result, lambda: self._run(workload, data, arguments))
         result.output_bytes = output.stat().st_size
         self._compare_with_bowtie(workload, data, result, output)
         if workload.own_options:
@@ -90,26 +81,91 @@ class Bench:
             result.note = f"without {workload.own_options}: {plain.timing.seconds:.2f} s"
 
     def _one_pass(self, workload: Workload, data: Dataset, result: Result) -> None:
+        self._repeat(workload, result, lambda: self._run_one_pass(workload, data))
         output = self.scratch / workload.output
-        inputs = read_arguments(data.paths(workload.reads))
-        arguments = ["--trim", workload.trim, workload.order, *inputs, output]
-        self._repeat(result, lambda: self._run(workload, data, arguments))
         result.output_bytes = output.stat().st_size
         if self.pipes is None:
             return
-        digest = sorted_bam_digest(output)
-        pipe = self.pipes.of(workload, data, self._command(workload, data, []))
-        result.pipe_seconds = pipe.seconds
-        result.checks["the pipe"] = digest == pipe.digest
+        if workload.aligner == BOWTIE1:
+            pipe = self.pipes.of(workload, data, self._command(workload, data, []))
+            result.pipe_seconds = pipe.seconds
+            result.note = f"{result.cpu_seconds:.1f} CPU-seconds against the pipe's "
+            result.note += f"{pipe.cpu_seconds:.1f}; "
+        else:
+            pipe = self._pipe_on_prefix(self.pipes, workload, data, result)
+        result.checks["the pipe"] = sorted_bam_digest(output) == pipe.digest
+        share = output.stat().st_size / pipe.output_bytes
+        result.note += f"the BAM file has {share:.1%} of the size of the pipe's"
+
+    def _run_one_pass(self, workload: Workload, data: Dataset) -> Run:
+        output = self.scratch / workload.output
+        files = workload.aligner.file_arguments(data.paths(workload.reads), output)
+        return self._run(workload, data, ["--trim", workload.trim, workload.order, *files])
+
+    def _pipe_on_prefix(
+        self, pipes: Pipes, workload: Workload, data: Dataset, result: Result
+    ) -> PipeRun:
+        """Scales the peer's pipe from a prefix, and leaves our output for that prefix."""
+        # Ties in sorting and marking go by the order of the reads.
+        peer: list[Word] = [*workload.aligner.peer_command(data.index, usable_cores()), "--reorder"]
+        peer += [*workload.options.split(), *workload.aligner.index_arguments(data.index)]
+        runs: dict[int, PipeRun] = {}
+
+        def cut_to(count: int) -> Workload:
+            data.prefix(workload.reads, count)
+            return replace(workload, reads=replace(workload.reads, count=count, gzipped=False))
+
+        def seconds_on(count: int) -> float:
+            runs[count] = pipes.of(cut_to(count), data, peer)
+            return runs[count].seconds
+
+        load = seconds_on(1)
+        count, seconds = time_prefix(workload, workload.reads.count, load, seconds_on)
+        kept = self._run_one_pass(cut_to(count), data).counts["reads"]
+        result.pipe_seconds = scaled_seconds(load, seconds, kept, result.reads)
+        result.pipe_prefix_reads = kept
+        return runs[count]
+
+    def _streamed(self, workload: Workload, data: Dataset, result: Result) -> None:
+        pipes = [data.folder / f"stream_{mate}.fq" for mate in (1, 2)]
+        arguments = workload.aligner.file_arguments(pipes, os.devnull)
+
+        def run(count: int, timeout: float) -> Run:
+            try:
+                for path in pipes:
+                    path.unlink(missing_ok=True)
+                    os.mkfifo(path)
+                feeder = data.simulation(replace(workload.reads, count=count), pipes)
+                return self._run(workload, data, arguments, feeder, timeout)
+            finally:
+                for path in pipes:
+                    path.unlink(missing_ok=True)
+
+        count = workload.reads.count
+        fewer = run(max(1, count // _SHORTER_STREAM), self.timeout)
+        _summarise(result, [run(count, self.timeout * _SHORTER_STREAM)])
+        result.checks["the number of pairs sent"] = result.reads == count
         result.note = (
-            f"{result.cpu_seconds:.1f} CPU-seconds against the pipe's {pipe.cpu_seconds:.1f}; "
-            f"the BAM file has {result.output_bytes / pipe.output_bytes:.1%} of its size"
+            f"a tenth as many: {fewer.timing.seconds:.2f} s, "
+            f"{fewer.timing.peak_bytes / 1e9:.2f} GB on the host, "
+            f"{fewer.of_devices('peak_memory_bytes') / 1e9:.1f} GB on the GPU, "
+            f"longest launch {fewer.of_devices('longest_launch_ms'):.0f} ms"
         )
 
+    def _build(self, workload: Workload, data: Dataset, result: Result) -> None:
+        def run() -> Run:
+            self._empty_scratch()
+            return run_build(data.fasta, self.scratch, self.device, self.timeout)
+
+        self._repeat(workload, result, run)
+        if self.baselines is not None:
+            compare_with_peer(data.fasta, self.scratch, self.timeout, result)
+
     def _piped(self, workload: Workload, data: Dataset, result: Result) -> None:
-        def run(copies: int) -> _Run:
+        def run(copies: int) -> Run:
             feeder = ["cat", *map(str, data.paths(workload.reads) * copies)]
-            return self._run(workload, data, ["-", os.devnull], feeder)
+            timeout = self.timeout * max(1, len(feeder) / 5)
+            return self._run(workload, data, ["-", os.devnull], feeder, timeout)
 
         once = run(1)
         many = run(workload.copies)
@@ -126,7 +182,7 @@ class Bench:
         rows = [("sample", "reads"), *sources.items()]
         sheet.write_text("".join(f"{name}\t{path}\n" for name, path in rows))
         arguments: list[Word] = ["--samples", sheet, "--out-dir", self.scratch]
-        self._repeat(result, lambda: self._run(workload, data, arguments))
+        self._repeat(workload, result, lambda: self._run(workload, data, arguments))
         outputs = {name: self.scratch / f"{name}.sam" for name in sources}
         result.output_bytes = sum(path.stat().st_size for path in outputs.values())
         files = self._sample_files()
@@ -166,7 +222,7 @@ class Bench:
         result.bowtie_prefix_reads = baseline.prefix_reads
         result.bowtie_prefix_seconds = baseline.prefix_seconds
         result.bowtie_load_seconds = baseline.load_seconds
-        result.checks["Bowtie"] = agrees_on_prefix(
+        result.checks[workload.aligner.peer] = agrees_on_prefix(
             output, Path(baseline.output), Path(baseline.prefix_fastq)
         )
 
@@ -174,14 +230,16 @@ class Bench:
         key = (data.index, index_needs(workload), workload.device)
         if key not in self._startup_seconds:
             unlimited = replace(workload, cores=0, own_options="")
-            arguments = [*read_arguments(data.prefix(read_sets(workload)[0], 1)), os.devnull]
+            one_read = data.prefix(read_sets(workload)[0], 1)
+            arguments = workload.aligner.file_arguments(one_read, os.devnull)
             runs = [self._run(unlimited, data, arguments) for _ in range(self.repeats)]
             self._startup_seconds[key] = statistics.median(run.timing.seconds for run in runs)
         return self._startup_seconds[key]
 
-    def _repeat(self, result: Result, run: Callable[[], _Run]) -> None:
-        runs: list[_Run] = []
-        while len(runs) < self.repeats and sum(result.runs) < self.patience:
+    def _repeat(self, workload: Workload, result: Result, run: Callable[[], Run]) -> None:
+        patience = self.patience or workload.aligner.patience
+        runs: list[Run] = []
+        while len(runs) < self.repeats and sum(result.runs) < patience:
             runs.append(run())
             _summarise(result, runs)
 
@@ -198,9 +256,14 @@ class Bench:
         if workload.cores:
             cores = sorted(os.sched_getaffinity(0))[: workload.cores]
             command += ["taskset", "-c", ",".join(map(str, cores))]
-        command += [find_program("gpualign"), "--device", workload.device or self.device]
+        command += [
+            find_program(workload.aligner.program),
+            "--device",
+            workload.device or self.device,
+        ]
         command += [*workload.options.split(), *workload.own_options.split(), *self.extra_arguments]
-        return [*command, "--stats", self._stats, "-S", "-x", data.index, *arguments]
+        command += ["--stats", self._stats, *workload.aligner.index_arguments(data.index)]
+        return [*command, *arguments]
 
     def _run(
         self,
@@ -208,20 +271,21 @@ class Bench:
         data: Dataset,
         arguments: Sequence[Word],
         feeder: Sequence[Word] = (),
-    ) -> _Run:
+        timeout: float | None = None,
+    ) -> Run:
         self._empty_scratch()
         command = self._command(workload, data, arguments)
-        timeout = self.timeout * max(1, len(feeder) / 5)
-        run = _Run(run_timed(command, timeout, feeder), json.loads(self._stats.read_text()))
+        timing = run_timed(command, timeout or self.timeout, feeder)
+        run = Run(timing, json.loads(self._stats.read_text()))
         stages = " ".join(f"{name} {time:.2f}" for name, time in run.stats["stage_seconds"].items())
         say(
-            f"  gpualign, {run.counts['reads']:,} read(s): {run.timing.seconds:.3f} s"
+            f"  {workload.aligner.program}, {run.counts['reads']:,} read(s): {timing.seconds:.3f} s"
             f" (kernels {run.of_devices('kernel_seconds'):.2f}; busy: {stages})"
         )
         return run
 
 
-def _summarise(result: Result, runs: Sequence[_Run]) -> None:
+def _summarise(result: Result, runs: Sequence[Run]) -> None:
     middle = sorted(runs, key=lambda run: run.timing.seconds)[len(runs) // 2]
     result.reads = middle.counts["reads"]
     result.runs = [run.timing.seconds for run in runs]

@@ -51,7 +51,7 @@ class Pipes:
 
     def of(self, workload: Workload, data: Dataset, aligner: Sequence[Word]) -> PipeRun:
         """`aligner` lacks only the reads. A pipe runs once, and only its digest is kept."""
-        output = data.folder / f"pipe-{workload.name}.bam"
+        output = data.folder / f"pipe-{workload.name}-n{workload.reads.count}.bam"
         record = output.with_suffix(".json")
         command = _command(workload, data, aligner, output)
         if self.reuse_earlier and record.exists():
@@ -61,7 +61,7 @@ class Pipes:
         limit = ["timeout", "-s", "KILL", str(self.timeout)]  # ends the tools, not just the shell
         try:
             timing = run_timed([*limit, "bash", "-o", "pipefail", "-c", command], self.timeout + 5)
-            say(f"  the pipe: {timing.seconds:.3f} s")
+            say(f"  the pipe, {workload.reads.count:,} read(s): {timing.seconds:.3f} s")
             size, digest = output.stat().st_size, sorted_bam_digest(output)
         finally:
             for path in (output, Path(f"{output}.bai")):

@@ -1,4 +1,4 @@
-"""The results file, and the table and plot that are made from it."""
+"""The results file, and the table that is made from it."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from devtools.bench.result import Result
-from devtools.programs import ToolError
 
 
 @dataclass
@@ -33,36 +32,35 @@ class Report:
         return f"{self.setting['genome']}; {cards}; {self.setting['cores']} cores"
 
 
-def _seconds(value: float | None) -> str:
+def seconds_text(value: float | None) -> str:
     if value is None:
         return "-"
     return f"{value:,.0f}" if value >= 100 else f"{value:.2f}" if value >= 0.1 else f"{value:.3f}"
 
 
-def _count(value: int) -> str:
+def count_text(value: int) -> str:
     return f"{value / 1e6:,.4g} M" if value >= 1_000_000 else f"{value:,}"
 
 
 def _cells(result: Result) -> dict[str, str]:
-    bowtie = _seconds(result.bowtie_seconds)
-    if result.bowtie_prefix_reads and result.bowtie_prefix_reads < result.reads:
-        bowtie += f" (scaled from {_count(result.bowtie_prefix_reads)})"
-    if result.pipe_seconds:
-        bowtie = f"{_seconds(result.pipe_seconds)} (the pipe)"
-    peer_seconds = result.pipe_seconds or result.bowtie_seconds
+    peer_seconds = result.peer_seconds
+    remarks = ["the pipe"] if result.pipe_seconds else []
+    if result.scaled_from:
+        remarks.append(f"scaled from {count_text(result.scaled_from)}")
+    bowtie = seconds_text(peer_seconds or None) + (f" ({', '.join(remarks)})" if remarks else "")
     checks = [f"{name}: {'yes' if same else '**NO**'}" for name, same in result.checks.items()]
     return {
         "Workload": result.name,
-        "Reads": _count(result.reads),
-        "Seconds": _seconds(result.seconds),
-        "M reads/s": f"{result.reads / result.seconds / 1e6:.2f}",
+        "Reads": count_text(result.reads) if result.reads else "-",
+        "Seconds": seconds_text(result.seconds),
+        "M reads/s": f"{result.reads / result.seconds / 1e6:.2f}" if result.reads else "-",
         "Kernel s": f"{result.kernel_seconds:.2f}",
         "Longest launch, ms": f"{result.longest_launch_ms:.0f}",
         "Host GB": f"{result.peak_host_bytes / 1e9:.2f}",
         "GPU GB": f"{result.peak_gpu_bytes / 1e9:.1f}",
         "Bowtie s": bowtie,
         "Ratio": f"{peer_seconds / result.seconds:.1f}x" if peer_seconds else "-",
-        "Floor s": _seconds(result.floor_seconds),
+        "Floor s": seconds_text(result.floor_seconds),
         "Over floor": f"{result.seconds / result.floor_seconds:.1f}x"
         if result.floor_seconds
         else "-",
@@ -88,40 +86,3 @@ def markdown(report: Report) -> str:
         if result.error:
             lines.append(f"- {result.name} FAILED: {result.error.splitlines()[0]}")
     return "\n".join(lines) + "\n"
-
-
-def plot(report: Report, names: Sequence[str], path: Path) -> None:
-    """Dots on a log scale: bars would have no zero to start from."""
-    from matplotlib.figure import Figure  # nothing else needs a library
-
-    results = [
-        result
-        for result in report.results
-        if result.name in names and result.bowtie_seconds and result.floor_seconds
-    ]
-    if not results:
-        raise ToolError("none of --workloads has Bowtie's time and a floor to plot")
-    rows = range(len(results))
-    floors = [result.floor_seconds or 0 for result in results]
-    ours = [result.seconds for result in results]
-    theirs = [result.bowtie_seconds or 0 for result in results]
-    figure = Figure(figsize=(8, 1.5 + 0.42 * len(results)), layout="constrained")
-    axes = figure.subplots()
-    axes.hlines(rows, floors, theirs, color="0.85", zorder=1)
-    axes.scatter(floors, rows, marker="|", s=160, color="0.3", label="I/O floor", zorder=3)
-    axes.scatter(ours, rows, color="#0072b2", label="gpualign", zorder=2)
-    axes.scatter(theirs, rows, marker="s", color="#d55e00", label="Bowtie (scaled from a prefix)")
-    for row, own, other in zip(rows, ours, theirs, strict=True):
-        for value, text, offset in ((own, "", (5, 5)), (other, f" ({other / own:.1f}x)", (7, -8))):
-            label = f"{_seconds(value)} s{text}"
-            axes.annotate(label, (value, row), offset, textcoords="offset points", fontsize=8)
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_xlim(min(floors + ours + theirs) / 1.5, max(ours + theirs) * 4)
-    axes.set_yticks(rows, [result.name for result in results])
-    axes.set_ylim(len(results) - 0.5, -0.8)
-    axes.set_xlabel("whole process, seconds")
-    axes.set_title(report.caption(), fontsize=10)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.13), ncols=3, frameon=False)
-    figure.savefig(path, dpi=130)

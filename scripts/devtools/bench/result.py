@@ -3,6 +3,21 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from devtools.bench.process import Timing
+
+
+@dataclass(frozen=True)
+class Run:
+    timing: Timing
+    stats: dict[str, Any]  # in the form of an aligner's --stats
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(self.stats["counts"])
+
+    def of_devices(self, key: str) -> float:
+        return float(max(device[key] for device in self.stats["devices"]))
+
 
 @dataclass
 class Result:
@@ -26,8 +41,20 @@ class Result:
     bowtie_prefix_seconds: float | None = None
     bowtie_load_seconds: float | None = None
     pipe_seconds: float | None = None  # of the tools that one pass stands for
+    pipe_prefix_reads: int | None = None  # less than `reads`: pipe_seconds is scaled
     checks: dict[str, bool] = field(default_factory=dict)  # by what the output was compared with
     note: str = ""
+
+    @property
+    def peer_seconds(self) -> float:
+        """0 if no peer was run."""
+        return self.pipe_seconds or self.bowtie_seconds or 0
+
+    @property
+    def scaled_from(self) -> int:
+        """The reads that the peer was timed on, or 0 if that was all of them."""
+        prefix = self.pipe_prefix_reads or self.bowtie_prefix_reads or 0
+        return prefix if prefix < self.reads else 0
 
     @property
     def passed(self) -> bool:

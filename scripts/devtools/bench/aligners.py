@@ -1,0 +1,52 @@
+"""How the two aligners and their peers are called."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from devtools.difftest2.runner import oracle_folder
+from devtools.programs import ToolError, Word, bowtie_command, index_kind_at, run_checked, words
+
+
+@functools.cache
+def bowtie2_folder() -> Path:
+    """compat2 gives Bowtie 2's version too, and would be timed and compared with itself."""
+    folder = oracle_folder()
+    if b"gpualign" in run_checked([folder / "bowtie2-align-s", "--version"]).partition(b"\n")[2]:
+        raise ToolError(f"{folder} holds gpualign2; set $BOWTIE2_BIN to Bowtie 2's own folder")
+    return folder
+
+
+@dataclass(frozen=True)
+class Aligner:
+    program: str
+    peer: str
+    prefix_seconds: float  # of the peer's search: enough to drown the noise in its loading time
+    patience: float  # seconds after which no repeat starts
+
+    @property
+    def builder(self) -> str:
+        return f"{self.program}-build"
+
+    def peer_command(self, index: Path, threads: int) -> list[str]:
+        kind = index_kind_at(index)
+        if self == BOWTIE1:
+            return bowtie_command(kind, threads)
+        program = bowtie2_folder() / f"bowtie2-align-{'l' if kind == 'bt2l' else 's'}"
+        return words(program, "--wrapper", "basic-0", "-p", threads)
+
+    def index_arguments(self, index: Path) -> list[Word]:
+        """With whatever it takes to get SAM."""
+        return ["-S", "-x", index] if self == BOWTIE1 else ["-x", index]
+
+    def file_arguments(self, reads: Sequence[Word], output: Word) -> list[Word]:
+        if len(reads) == 2:
+            inputs: list[Word] = ["-1", reads[0], "-2", reads[1]]
+        else:
+            inputs = [*reads] if self == BOWTIE1 else ["-U", *reads]
+        return [*inputs, output] if self == BOWTIE1 else [*inputs, "-S", output]
+
+
+BOWTIE1 = Aligner("gpualign", "Bowtie", prefix_seconds=2.5, patience=40)
+BOWTIE2 = Aligner("gpualign2", "Bowtie 2", prefix_seconds=6, patience=10)
