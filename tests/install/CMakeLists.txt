@@ -13,3 +13,11 @@ endforeach()
 set_tests_properties(install.prefix install.DEB install.TGZ PROPERTIES
   RESOURCE_LOCK install SKIP_RETURN_CODE 77)
 set_tests_properties(install.DEB install.TGZ PROPERTIES LABELS slow)
+
+# The README's first command in a clone of HEAD. One architecture keeps the build short.
+add_test(NAME install.clone COMMAND sh -ec [[
+  test -e "$1/.git" || exit 77
+  CUDAARCHS=${CUDAARCHS:-90} "$2" clone]]
+  sh ${PROJECT_SOURCE_DIR} ${check})
+set_tests_properties(install.clone PROPERTIES
+  LABELS slow SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 3600)
