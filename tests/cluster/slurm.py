@@ -15,7 +15,8 @@ from scratch_project import wait_until
 from settings import TIMEOUT
 
 SEARCH_PATH = os.environ["PATH"] + ":/usr/sbin"
-PROGRAMS = ("munged", "slurmctld", "slurmd", "sbatch", "scancel", "scontrol", "sinfo", "squeue")
+DAEMONS = ("munged", "slurmctld", "slurmd")
+PROGRAMS = (*DAEMONS, "sbatch", "scancel", "scontrol", "sinfo", "squeue", "srun")
 PR_SET_PDEATHSIG = 1
 
 # The node claims two GPUs and more cores and memory than it may have, so that the scripts'

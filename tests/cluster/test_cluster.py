@@ -1,20 +1,17 @@
 """scripts/cluster on a real Slurm."""
 
-import os
-from pathlib import Path
+import shutil
 
 import pytest
-from scratch_project import ScratchProject
+from cluster_project import SCRIPTS, ClusterProject
 from settings import DEVICE
 from slurm import obstacle, running_slurm
 
-from devtools.programs import ROOT, find_program, words
-
-SCRIPTS = ROOT / "scripts" / "cluster"
+from devtools.programs import find_program, words
 
 # Stands before each program on PATH. It notes the call, and fails once if the test asks for it.
 WRAPPER = """\
-#!/bin/sh
+case "$*" in *--version) exec '{program}' "$@" ;; esac
 echo "{name} ${{SLURM_JOB_ID:-outside}} gpus=$SLURM_GPUS_ON_NODE" >> '{root}/calls'
 mv '{root}/{name}.fails-with' '{root}/failed' 2> /dev/null && exit "$(cat '{root}/failed')"
 exec '{program}' "$@"
@@ -30,7 +27,7 @@ def slurm():
 
 
 @pytest.mark.slow
-class ClusterTest(ScratchProject):
+class ClusterTest(ClusterProject):
     """Five samples in groups of two."""
 
     @pytest.fixture(autouse=True)
@@ -41,15 +38,13 @@ class ClusterTest(ScratchProject):
         super().setUp()
         self.out = self.root / "out dir"
         self.arguments = self.write_sheet(5, reads=200)
-        wrappers = self.root / "bin"
-        wrappers.mkdir()
-        for name in ("gpualign", "gpualign-build"):
+        self.use_environment(self.slurm.environment)
+        for name in ("gpualign", "gpualign-build", "gpualign2", "gpualign2-build"):
             script = WRAPPER.format(name=name, root=self.root, program=find_program(name))
-            (wrappers / name).write_text(script)
-            (wrappers / name).chmod(0o755)
-        programs = Path(find_program("gpualign-samples")).parent
-        path = os.pathsep.join(words(wrappers, programs, self.slurm.environment["PATH"]))
-        self.environment = self.slurm.environment | {"PATH": path, "HOME": str(self.root)}
+            self.stand_in(name, script)
+        # Snakemake's job step drops SLURM_CONF, without which srun would seek another cluster.
+        srun, conf = shutil.which("srun"), self.environment["SLURM_CONF"]
+        self.stand_in("srun", f"SLURM_CONF='{conf}' exec '{srun}' \"$@\"")
 
     def take_calls(self):
         """The programs that ran since the last look. Each must have had a job with a GPU."""
@@ -72,11 +67,10 @@ class ClusterTest(ScratchProject):
 
 
 class JobArrayTest(ClusterTest):
-    def submit(self, *options, status=0):
+    def submit(self, *options, status=0, aligning=("-S", "--best", "--device", DEVICE)):
         command = words(SCRIPTS / "slurm-submit", "--samples", "sheet.csv", "--out-dir", self.out)
         command += words("--index", self.index, "--group-size=2", *options)
-        command += ["--", "-S", "--best", "--device", DEVICE]
-        return self.run_command(command, status, env=self.environment)
+        return self.run_command([*command, "--", *aligning], status, env=self.environment)
 
     def test_builds_once_and_resumes_after_a_bad_sample(self):
         whole = self.cut_short("s1.fq.gz")
@@ -100,9 +94,28 @@ class JobArrayTest(ClusterTest):
         self.assertEqual(self.take_calls(), ["gpualign"] * 4)
         self.assert_as_single_runs(self.arguments, "-S", "--best")
 
+    @pytest.mark.needs("samtools")
+    def test_one_pass_gives_one_table_once_every_sample_is_finished(self):
+        self.use_awkward_names()
+        options = ("--aligner", "gpualign2", "--reference", self.reference, "--wait")
+        whole = self.cut_short("s1.fq.gz")
+        self.submit(*options, aligning=self.one_pass_options(self.out), status=1)
+        self.assertEqual(self.take_calls(), ["gpualign2-build"] + ["gpualign2"] * 3)
+        self.assertEqual(list(self.out.glob("*.tsv")), [])
+        messages = "".join(path.read_text() for path in self.out.glob("jobs/*/group-*.out"))
+        self.assertIn("s1.fq.gz", messages)
+
+        (self.root / "s1.fq.gz").write_bytes(whole)
+        (self.root / "gpualign2.fails-with").write_text("5")
+        self.submit(*options, aligning=self.one_pass_options(self.out))
+        self.assertEqual(self.take_calls(), ["gpualign2"] * 5)
+        joined = next(self.out.glob("jobs/*/counts.out")).read_text()
+        self.assertIn("0 aligned, 5 finished earlier", joined)
+        self.assert_as_one_pass_of_the_whole_sheet()
+
     def test_aligns_nothing_if_the_index_fails(self):
         self.reference.write_text("not FASTA\n")
-        self.submit("--reference", self.reference)
+        self.submit("--reference", self.reference, "--wait", status=1)
         self.slurm.wait_for_empty_queue()
         self.assertEqual(self.take_calls(), ["gpualign-build"])
 
@@ -114,18 +127,29 @@ class JobArrayTest(ClusterTest):
         self.assertEqual(self.take_calls(), [])
 
 
-@pytest.mark.needs("snakemake")
 class SnakemakeTest(ClusterTest):
-    def snakemake(self, status=0):
-        sbatch = "sbatch --parsable -c {threads} --mem {resources.mem_mb} -t {resources.runtime}"
-        command = words("snakemake", "-s", SCRIPTS / "Snakefile", "--jobs", 3, "--keep-going")
-        command += ["--cluster", sbatch + " --gres gpu:{resources.gpu}", "--config"]
-        command += ["samples=sheet.csv", f"out_dir={self.out}", f"index={self.index}"]
-        command += [f"reference={self.reference}", "group_size=2"]
-        command += [f"options=-S --best --device {DEVICE}"]
-        # With CI set, Snakemake looks at its jobs every second and not every ten.
-        self.run_command(command, status, env=self.environment | {"CI": "true"})
+    """Snakemake 9 with its Slurm executor. This Slurm keeps no accounts, so squeue must report."""
+
+    VERSION = 9
+    EXECUTOR = (
+        *("--executor", "slurm", "--slurm-no-account", "--slurm-status-command", "squeue"),
+        *("--default-resources", "slurm_partition=test"),
+        *("--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1),
+    )
+
+    def snakemake(self, **settings):
+        options = ("--jobs", 3, "--keep-going", *self.EXECUTOR)
+        self.run_snakemake(self.VERSION, *options, group_size=2, **settings)
         self.slurm.wait_for_empty_queue()
+
+    @pytest.mark.needs("samtools")
+    def test_one_pass_gives_one_table(self):
+        self.use_awkward_names()
+        self.snakemake(**self.one_pass_settings())
+        self.assertEqual(self.take_calls(), ["gpualign2-build"] + ["gpualign2"] * 4)
+        joined = (self.out / "jobs" / "counts.run-1.out").read_text()
+        self.assertIn("0 aligned, 5 finished earlier", joined)
+        self.assert_as_one_pass_of_the_whole_sheet()
 
     def test_builds_once_and_redoes_only_what_is_missing(self):
         whole = self.cut_short("s1.fq.gz")
@@ -144,3 +168,14 @@ class SnakemakeTest(ClusterTest):
         finished = self.times()
         self.snakemake()
         self.assertEqual(self.times(), finished)
+
+
+class Snakemake7Test(SnakemakeTest):
+    """With the command line of release 1.0.0's manual."""
+
+    VERSION = 7
+    EXECUTOR = (
+        "--cluster",
+        "sbatch -c {threads} --mem {resources.mem_mb} -t {resources.runtime}"
+        " --gres gpu:{resources.gpu}",
+    )

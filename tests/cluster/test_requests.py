@@ -1,28 +1,40 @@
 """What scripts/cluster asks of a scheduler, with stand-ins for it."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
-from scratch_project import ScratchProject
+from cluster_project import SCRIPTS, ClusterProject
 
-from devtools.programs import ROOT, find_program, words
-
-SCRIPTS = ROOT / "scripts" / "cluster"
+from devtools.programs import find_program, run_checked, words
 
 
-class RequestTest(ScratchProject):
+class RequestTest(ClusterProject):
     def setUp(self):
         super().setUp()
         self.arguments = self.write_sheet(2, reads=20)
-        programs = Path(find_program("gpualign")).parent
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("SBATCH")}
-        path = os.pathsep.join(words(self.root, programs, os.environ["PATH"]))
-        self.environment = inherited | {"PATH": path, "HOME": str(self.root), "CI": "true"}
+        self.use_environment({k: v for k, v in os.environ.items() if not k.startswith("SBATCH")})
 
-    def stand_in(self, name, script):
-        (self.root / name).write_text(f"#!/bin/sh\n{script}\n")
-        (self.root / name).chmod(0o755)
+    def assert_builds_only_what_the_aligner_cannot_use(self, builds):
+        """`builds` says whether an index would be built for the aligner that it is given."""
+        self.build_index()
+        self.assertEqual([builds("gpualign"), builds("gpualign2")], [False, True])
+        for part in "34":  # as after --noref
+            Path(f"{self.index}.{part}.ebwt").unlink()
+        self.assertFalse(builds("gpualign"))
+        for part in ("1", "2", "rev.1"):  # as after a build that was stopped
+            self.build_index()
+            Path(f"{self.index}.{part}.ebwt").write_text("")
+            self.assertTrue(builds("gpualign"), part)
+
+        builder = [find_program("gpualign2-build"), "--device", "cpu", "--large-index", "-t", 4]
+        run_checked([*builder, self.reference, self.root / "bin" / "elsewhere"])
+        self.index = "elsewhere"
+        self.environment["BOWTIE2_INDEXES"] = str(self.root / "bin")
+        self.assertEqual([builds("gpualign"), builds("gpualign2")], [True, False])
+        self.environment["BOWTIE_INDEXES"] = str(self.root / "bin")
+        self.assertFalse(builds("gpualign"))
 
     def make_reference_large(self, first_bytes, size):
         self.reference.write_bytes(first_bytes)
@@ -30,13 +42,14 @@ class RequestTest(ScratchProject):
 
 
 class SlurmRequests(RequestTest):
-    def requests(self, *options, status=0, **variables):
-        """The words given to sbatch, for the index and then for the array."""
-        self.stand_in("sbatch", 'echo "$@" >> calls; echo 1')
+    def requests(self, *options, status=0, more=(), **variables):
+        """The words given to sbatch, for each job in turn."""
+        self.stand_in("sbatch", 'echo "$@" >> calls; wc -l < calls')
+        self.stand_in("squeue", "")
         (self.root / "calls").write_text("")
         command = words(SCRIPTS / "slurm-submit", "--samples", "sheet.csv", "--out-dir", "out")
         command += words("--index", self.index, "--reference", self.reference)
-        command += [f"--sbatch={option}" for option in options]
+        command += [f"--sbatch={option}" for option in options] + list(more)
         self.run_command(command, status, env=self.environment | variables)
         return [line.split() for line in (self.root / "calls").read_text().splitlines()]
 
@@ -71,29 +84,48 @@ class SlurmRequests(RequestTest):
             self.assertIn("--mem=31G", index)
             self.assertIn("--mem=16G", array)
 
-    def test_an_index_whose_build_was_stopped_is_built_again(self):
+    def test_the_programs_say_whether_there_is_an_index(self):
+        self.assert_builds_only_what_the_aligner_cannot_use(
+            lambda aligner: len(self.requests(more=["--aligner", aligner])) == 2
+        )
+
+    def test_nothing_is_submitted_with_a_slip_in_the_options(self):
+        for slip in (["--aligner", "bwa"], ["--", "--local"], ["--", "--trim", "-m x"]):
+            self.assertEqual(self.requests(more=slip, status=1), [])
+
+    def test_only_a_job_with_the_whole_sheet_writes_the_counts(self):
         self.build_index()
-        self.assertEqual(len(self.requests()), 1)
-        Path(f"{self.index}.1.ebwt").write_text("")
-        self.assertEqual(len(self.requests()), 2)
+        for counts in (
+            ["--counts", "t/a.tsv"],
+            ["--cou=t/a.tsv"],
+            ["--counts=b", "--coun", "a.tsv"],
+        ):
+            array, last = self.requests(more=["--group-size=1", "--wait", "--", *counts])
+            self.assertEqual(array[array.index("--discard-counts") + 1], "a.tsv")
+            self.assertNotIn("--wait", array)
+            self.assertLess({"--wait", "--dependency=afterok:1"}, set(last))
+            self.assertEqual(len((self.root / last[-1]).read_text().splitlines()), 3)
+            (array,) = self.requests(more=["--", *counts])
+            self.assertNotIn("--discard-counts", array)
 
 
 @pytest.mark.slow
-@pytest.mark.needs("snakemake")
 class SnakemakeRequests(RequestTest):
-    def snakemake(self, *options):
-        command = words("snakemake", "-s", SCRIPTS / "Snakefile", *options, "--config")
-        command += ["samples=sheet.csv", f"out_dir={self.out.name}", f"index={self.index}"]
-        command += [f"reference={self.reference}", "options=-S --device cpu"]
-        return self.run_command(command, env=self.environment).stdout.decode()
+    VERSION = 9
+    SUBMIT = ("--executor", "cluster-generic", "--cluster-generic-submit-cmd", "submit")
 
-    def test_paths_stay_text_in_submitted_jobs(self):
-        self.stand_in("submit", 'sh "$1" >&2')
+    def snakemake(self, *options, **settings):
+        return self.run_snakemake(self.VERSION, *options, **settings)
+
+    def builds(self, aligner="gpualign"):
+        return "build_index" in self.snakemake("--dry-run", aligner=aligner, options="")
+
+    def test_jobs_get_the_settings_and_the_sheet_as_they_were_given(self):
+        self.stand_in("submit", ': > sheet.csv; sh "$1" >&2; echo 1')
+        self.use_awkward_names()
         self.out = self.root / "01"
-        self.index = self.root / "{x} y" / "genome"
-        self.reference = self.reference.rename(self.root / "{y}.fa")
-        self.snakemake("--jobs", 1, "--cluster", "submit")
-        self.assert_as_single_runs(self.arguments, "-S")
+        self.snakemake("--jobs", 1, *self.SUBMIT, out_dir="01")
+        self.assert_as_single_runs(self.arguments, "-S", "--best")
 
     def test_changes_that_keep_old_times_are_noticed(self):
         self.out = self.root / "out{x}"
@@ -101,8 +133,53 @@ class SnakemakeRequests(RequestTest):
         os.utime(self.write_reads("s0.fq.gz", 30), (1, 1))
         os.truncate(self.out / "s1.sam", 100)
         self.snakemake("--cores", 1)
-        self.assert_as_single_runs(self.arguments, "-S")
-        self.assertNotIn("build_index", self.snakemake("--dry-run"))
+        self.assert_as_single_runs(self.arguments, "-S", "--best")
+        self.assertFalse(self.builds())
         self.make_reference_large(b">", 3_200_000_000)
         os.utime(self.reference, (1, 1))
         self.assertIn("mem_mb=32565", self.snakemake("--dry-run"))
+
+    def test_an_index_from_elsewhere_is_never_replaced(self):
+        self.build_index()
+        self.snakemake("--cores", 1, "build_index", index="own/genome")
+        self.assertTrue((self.root / "own" / "genome.1.ebwt").exists())
+        os.utime(self.reference)
+        self.assertFalse(self.builds())
+
+    def test_the_programs_say_whether_there_is_an_index(self):
+        self.assert_builds_only_what_the_aligner_cannot_use(self.builds)
+
+    def test_a_slip_in_the_settings_is_named(self):
+        slips = {
+            "must be gpualign or gpualign2": {"aligner": "bwa"},
+            "--local": {"options": "--local"},
+            "No closing quotation": {"options": "--trim 'auto"},
+            "set 'reference' to build it": {"reference": None},
+        }
+        for message, settings in slips.items():
+            self.assertIn(message, self.snakemake("--dry-run", status=1, **settings))
+
+    def test_a_configuration_and_a_folder_of_release_1_0_0_still_serve(self):
+        self.build_index()
+        self.out = self.root / "2024"
+        (self.out / "jobs").mkdir(parents=True)
+        (self.out / "jobs" / "index.built").touch()
+        (self.out / "jobs" / "group-1.run-1.json").write_text("earlier")
+        built = Path(f"{self.index}.1.ebwt").stat().st_mtime_ns
+        config = {"out_dir": 2024, "reference": ["genome.fa"], "threads": 2, "gpus": 0}
+        (self.root / "config.json").write_text(json.dumps(config))
+        # Quotes within the value kept Snakemake from reading it as anything but text.
+        settings = {"out_dir": None, "reference": None, "options": "'-S --device cpu'"}
+        self.snakemake("--configfile", "config.json", "--cores", 2, **settings)
+        self.assert_as_single_runs(self.arguments, "-S")
+        self.assertEqual(Path(f"{self.index}.1.ebwt").stat().st_mtime_ns, built)
+        self.assertEqual((self.out / "jobs" / "group-1.run-1.json").read_text(), "earlier")
+        stats = json.loads((self.out / "jobs" / "group-1.run-2.json").read_text())
+        self.assertEqual(stats["counts"]["reads"], 40)
+        os.utime(self.reference)
+        self.assertTrue(self.builds())
+
+
+class Snakemake7Requests(SnakemakeRequests):
+    VERSION = 7
+    SUBMIT = ("--cluster", "submit")
