@@ -12,6 +12,7 @@ namespace gpualign {
 class DeviceChoice {
  public:
   // Under --device auto it says on stderr why, if it takes the CPU. `effort` is the aligner's.
+  // For Bowtie 2 it waits up to a second to see whether piped reads are few.
   DeviceChoice(const RunOptions& options, const std::vector<Sample>& samples,
                std::uint64_t index_bytes, std::uint64_t effort);
 
@@ -26,6 +27,7 @@ class DeviceChoice {
   void start(const std::function<void(const Cards&)>& load) const;
 
  private:
+  [[nodiscard]] bool is_small(std::uint64_t text_bytes, std::uint64_t effort) const;
   [[nodiscard]] bool gives_way_to_cpu(const Error& error) const;
   void explain_cpu(const std::string& reason) const;
 

@@ -1,8 +1,14 @@
 // The choice of a card, and between it and the CPU, on machines that are made up.
 #include <gmock/gmock.h>
+#include <unistd.h>
 
+#include <array>
 #include <set>
+#include <thread>
 
+#include "base/descriptor.hpp"
+#include "base/standard_streams.hpp"
+#include "base/system.hpp"
 #include "cuda/runtime/card_choice.hpp"
 #include "pipeline/device_choice.hpp"
 #include "support/scratch_folder.hpp"
@@ -127,6 +133,104 @@ TEST_F(CpuOrGpu, OnlyAnUnusableOrFullCardGivesWayToTheCpu) {
 TEST_F(CpuOrGpu, ASmallJobSaysNothingOfWhetherThereIsAGpu) {
   selecting_throws = std::make_exception_ptr(GpuError("looked"));
   EXPECT_THAT(start(Kind::kAuto, folder_.write("r.fq", "")), HasSubstr("no GPU was looked for"));
+}
+
+class Bowtie2Run : public CpuOrGpu {
+ protected:
+  static constexpr std::size_t kThousandReads = 350'000;  // of 150 bases
+
+  // Written to by a thread, as another program would.
+  class Pipe {
+   public:
+    explicit Pipe(std::size_t bytes) {
+      std::array<int, 2> ends{};
+      EXPECT_EQ(pipe(ends.data()), 0);
+      out_ = Descriptor(ends[0]);
+      writer_ = std::jthread([in = Descriptor(ends[1]), bytes] {
+        EXPECT_TRUE(write_whole(in.number(), std::string(bytes, 'A')));
+      });
+    }
+
+    [[nodiscard]] std::string path() const { return "/dev/fd/" + std::to_string(out_.number()); }
+
+    [[nodiscard]] std::size_t drain() const {
+      std::array<char, 4096> piece{};
+      std::size_t total = 0;
+      for (ssize_t count = 0; (count = read(out_.number(), piece.data(), piece.size())) > 0;)
+        total += count;
+      return total;
+    }
+
+   private:
+    Descriptor out_;
+    std::jthread writer_;
+  };
+
+  void SetUp() override {
+    options_.quiet = true;
+    options_.input.bowtie2.emplace();
+  }
+
+  std::string file(const std::string& name, std::size_t bytes) {
+    return folder_.write(name, std::string(bytes, 'A'));
+  }
+
+  bool takes_card(const std::vector<std::string>& reads, std::uint64_t index_bytes = 0,
+                  std::uint64_t effort = 2) {
+    options_.input.reads = reads;
+    bool taken = false;
+    DeviceChoice(options_, {}, index_bytes, effort).start([&](const Cards& cards) {
+      taken = !cards.empty();
+    });
+    return taken;
+  }
+
+  RunOptions options_;
+};
+
+TEST_F(Bowtie2Run, OfAThousandPairsStaysOnTheCpuWhileTheIndexFits) {
+  const std::string reads = file("r.fq", kThousandReads);
+  EXPECT_FALSE(takes_card({reads, reads}, usable_memory_bytes() / 2, 20));
+  EXPECT_TRUE(takes_card({reads, reads}, usable_memory_bytes()));
+  options_.device.kind = Kind::kGpu;
+  EXPECT_TRUE(takes_card({reads}));
+}
+
+TEST_F(Bowtie2Run, IsSizedByItsTextAndByUpto) {
+  EXPECT_FALSE(takes_card({file("r.fq", 2 * kThousandReads)}));
+  EXPECT_TRUE(takes_card({file("r.fq.gz", 2 * kThousandReads)}));
+  const std::string many = file("many.fq", 10 * kThousandReads);
+  EXPECT_TRUE(takes_card({many}));
+  options_.input.up_to = 1000;
+  EXPECT_FALSE(takes_card({many}));
+}
+
+TEST_F(Bowtie2Run, SeesTheEndOfShortPipesAndTakesNothingFromThem) {
+  const Pipe first(kThousandReads);
+  const Pipe second(kThousandReads);
+  EXPECT_FALSE(takes_card({first.path(), second.path()}));
+  EXPECT_EQ(first.drain() + second.drain(), 2 * kThousandReads);
+}
+
+TEST_F(Bowtie2Run, TakesAFullOrSilentPipeForLong) {
+  const Pipe full(10 * kThousandReads);
+  EXPECT_TRUE(takes_card({full.path()}));
+  EXPECT_EQ(full.drain(), 10 * kThousandReads);
+
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const Descriptor out(ends[0]);
+  const Descriptor in(ends[1]);
+  EXPECT_TRUE(takes_card({"/dev/fd/" + std::to_string(out.number())}));
+}
+
+TEST_F(Bowtie2Run, RulesDoNotApplyToBowtie1) {
+  options_.input.bowtie2.reset();
+  const Pipe few(100);
+  EXPECT_TRUE(takes_card({few.path()}));
+  EXPECT_EQ(few.drain(), 100);
+  EXPECT_TRUE(takes_card({file("r.fq", 2 * kThousandReads)}));
+  EXPECT_TRUE(takes_card({file("few.fq", 100)}, 1 << 30));
 }
 
 }  // namespace
