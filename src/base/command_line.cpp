@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <getopt.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/standard_streams.hpp"
+#include "base/text.hpp"
 
 namespace gpualign {
 namespace {
@@ -25,12 +27,50 @@ bool starts_with_typeset_dash(std::string_view word) {
   return word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212");
 }
 
+constexpr const char* kBowtie2Version = "2.5.4";
+
+// Empty if the program was started under none of the replaced tool's names.
+std::string stand_in_name(const ProgramNames& names, const char* called_as) {
+  std::string name = std::filesystem::path(called_as).filename();
+  if (!names.bowtie2) return name == names.compat ? name : "";
+  // Unlike argv[0], this path has its folder. The kernel has followed its links, so they end.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  std::filesystem::path path = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  while (!name.starts_with(names.compat)) {
+    std::error_code no_link;
+    path = path.parent_path() / std::filesystem::read_symlink(path, no_link);
+    if (no_link) return "";
+    name = path.filename();
+  }
+  return name;
+}
+
+// Without the quotes or blanks around it, unless a shell would make several words of it.
+std::string unwrapped(const std::string& word) {
+  if (word.empty() || !(word.front() == '"' || word.front() == '\'' ||
+                        is_whitespace(word.front()) || is_whitespace(word.back()))) {
+    return word;
+  }
+  const std::vector<std::string> words = split_words(word);
+  if (words.empty()) return "";
+  return words.size() == 1 ? words.front() : word;
+}
+
+// As "-p 4" does, but not "--rg=DS:two words".
+bool holds_several_words(std::string_view word) {
+  const std::string_view first = first_word(word);
+  return first.starts_with('-') && first.size() < word.size() &&
+         first.find('=') == std::string_view::npos;
+}
+
 }  // namespace
 
 bool stands_in(const ProgramNames& names, const char* called_as) {
-  const std::string name = std::filesystem::path(called_as).filename();
-  return !names.compat.empty() &&
-         (names.bowtie2 ? name.starts_with(names.compat) : name == names.compat);
+  return !stand_in_name(names, called_as).empty();
+}
+
+bool stands_in_for_large(const ProgramNames& names, const char* called_as) {
+  return stand_in_name(names, called_as).ends_with("-l");
 }
 
 CommandLine::CommandLine(ProgramNames names, std::string introduction)
@@ -79,10 +119,19 @@ std::optional<std::vector<std::string>> CommandLine::parse(int argc, const char*
   flag("--usage", "", [&] { answer = help_text(true); });
 
   words_.assign(argv, argv + argc);
+  if (loose_) std::transform(words_.begin() + 1, words_.end(), words_.begin() + 1, unwrapped);
+  // Callers look for a program by running it bare, and read its usage.
+  if (argc == 1 && names_.bowtie2 && stands_in(names_, argv[0])) tell(help_text(brief_.empty()));
   std::vector<std::string> plain_words = apply_options();
   if (!answer) return plain_words;
   print_output(*answer);
   return std::nullopt;
+}
+
+std::string CommandLine::without_fraction(const std::string& number) {
+  const std::size_t point = number.find('.');
+  const bool plain = number.find_first_not_of("0123456789", point + 1) == std::string::npos;
+  return plain && point > 0 ? number.substr(0, point) : number;
 }
 
 std::vector<std::string> CommandLine::apply_options() {
@@ -119,6 +168,11 @@ std::vector<std::string> CommandLine::apply_options() {
                                  long_options.data(), nullptr);
     if (code == -1) break;
     const std::string& word = words[at];
+    if (loose_ && (word.empty() || holds_several_words(word))) {
+      const std::vector<std::string> parts = split_words(word);
+      words_.insert(words_.erase(words_.begin() + at), parts.begin(), parts.end());
+      return apply_options();  // none has been applied yet
+    }
     if (code == kPlainWord) {
       if (starts_with_typeset_dash(word))
         throw InputError("'" + word + "' starts with a typeset dash; type it again with - or --");
@@ -221,6 +275,10 @@ std::string CommandLine::help_text(bool whole) const {
     group->second += fmt::format("  {:<24} {}\n", usage + " ", option.help);
   }
   std::string text = introduction_ + "\n";
+  if (names_.bowtie2 && stands_in(names_, words_.front().c_str())) {
+    text.insert(0, fmt::format("Bowtie 2 version {} as {} gives it, in place of {}\n",
+                               kBowtie2Version, names_.own, names_.compat));
+  }
   for (const auto& [heading, lines] : groups) text += fmt::format("\n{}:\n{}", heading, lines);
   return text;
 }
@@ -229,10 +287,12 @@ std::string CommandLine::version_text(const char* called_as) const {
   if (!stands_in(names_, called_as)) {
     return names_.own + " " GPUALIGN_VERSION "\n";
   }
-  // Pipelines take what follows the word "version", so the second line does without it.
-  return fmt::format("{} version {}\nThis is {} " GPUALIGN_VERSION ", standing in for Bowtie{}\n",
-                     names_.compat_version, names_.bowtie2 ? "2.5.4" : "1.3.1", names_.own,
-                     names_.bowtie2 ? " 2" : "");
+  // Pipelines take what follows the word "version", so the last line does without it.
+  const std::string own = "This is " + names_.own + " " GPUALIGN_VERSION ", standing in for Bowtie";
+  if (!names_.bowtie2) return fmt::format("{} version 1.3.1\n{}\n", names_.compat_version, own);
+  // Not the true folder, whose blanks or numbers would mislead those that parse the line.
+  return fmt::format("compat2/{}-{} version {}\n64-bit\n{} 2\n", names_.compat_version,
+                     stands_in_for_large(names_, called_as) ? 'l' : 's', kBowtie2Version, own);
 }
 
 }  // namespace gpualign

@@ -28,12 +28,15 @@ namespace gpualign {
 struct ProgramNames {
   std::string own;             // gpualign
   std::string compat;          // bowtie; empty if it stands in for nothing
-  std::string compat_version;  // bowtie-align-s: how Bowtie's --version calls that program
+  std::string compat_version;  // bowtie-align-s: its name in --version; Bowtie 2's lacks -s or -l
   bool bowtie2 = false;
 };
 
-// Whether the program was started under the name of the tool that it replaces.
+// Whether the program was started under the name of the tool that it replaces. For Bowtie 2, a link
+// to such a name counts too.
 [[nodiscard]] bool stands_in(const ProgramNames& names, const char* called_as);
+// Whether that name is one of Bowtie 2's for large indexes, as bowtie2-build-l is.
+[[nodiscard]] bool stands_in_for_large(const ProgramNames& names, const char* called_as);
 
 // These throw InputError with the cause; CommandLine adds the option's name.
 [[nodiscard]] std::int64_t parse_integer(std::string_view text, std::int64_t least,
@@ -71,6 +74,11 @@ class CommandLine {
   // Call it after the replaced tool's options, and after those of each release.
   void own_options_follow() { ++generation_; }
 
+  // Bowtie 2's script has a shell read its arguments again, and its callers rely on that: one
+  // argument may hold several options, be quoted, or be empty. Nothing is expanded. They also give
+  // whole numbers with a fraction, which is dropped.
+  void accept_loose_words() { loose_ = true; }
+
   // `names` is a comma list, as "-o,--offrate". Targets must live until `parse` returns.
   void option(const std::string& names, const std::string& value_name, const std::string& help,
               std::function<void(const std::string&)> apply);
@@ -90,8 +98,8 @@ class CommandLine {
   void number(const std::string& names, T& target, const std::string& help, std::int64_t least = 0,
               std::int64_t most = std::min<std::uint64_t>(std::numeric_limits<T>::max(),
                                                           INT64_MAX)) {
-    option(names, "N", help, [&target, least, most](const std::string& text) {
-      target = static_cast<T>(parse_integer(text, least, most));
+    option(names, "N", help, [this, &target, least, most](const std::string& text) {
+      target = static_cast<T>(parse_integer(loose_ ? without_fraction(text) : text, least, most));
     });
   }
 
@@ -128,6 +136,7 @@ class CommandLine {
     bool takes_further_words = false;
   };
 
+  static std::string without_fraction(const std::string& number);
   std::vector<std::string> apply_options();
   [[nodiscard]] std::string spell_out(const std::string& abbreviation) const;
   [[noreturn]] void refuse_unknown(const std::string& name, const std::string& word) const;
@@ -140,6 +149,7 @@ class CommandLine {
   std::string heading_ = "Options";
   std::string listed_by_ = "--help";
   unsigned generation_ = 0;
+  bool loose_ = false;
   std::vector<Option> options_;
   std::vector<std::string> brief_;
   std::vector<std::pair<std::string, std::string>> foreign_;

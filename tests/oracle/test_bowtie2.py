@@ -155,6 +155,8 @@ def test_sample_sheet_and_resume(align, tmp_path):
 
 def test_under_bowtie2s_name(align):
     program = Path(find_program("gpualign2")).parent / "compat2" / "bowtie2"
-    assert align("--version", program=program).stdout.startswith("bowtie2-align-s version 2.5.4\n")
+    version = align("--version", program=program).stdout.splitlines()
+    assert version[0] == "compat2/bowtie2-align-s version 2.5.4"
+    assert "gpualign2" in version[-1]
     lines = align("-U", "reads.fq", "--device", "auto", program=program).stderr.splitlines()
     assert (lines[0], len(lines)) == ("2 reads; of these:", 6)

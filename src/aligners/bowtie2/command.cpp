@@ -174,12 +174,14 @@ std::vector<std::string> option_warnings(const AlignOptions& options, const Bowt
 }  // namespace
 
 std::optional<AlignCommand> parse_align_command(int argc, const char* const* argv) {
-  const ProgramNames names{"gpualign2", "bowtie2", "bowtie2-align-s", true};
+  const ProgramNames names{"gpualign2", "bowtie2", "bowtie2-align", true};
   AlignArguments arguments;
   arguments.options.threads = usable_cores();
   arguments.options.input.bowtie2.emplace();
   arguments.options.output.bowtie2.emplace();
+  arguments.options.large_index = stands_in_for_large(names, argv[0]);
   CommandLine line(names, kIntroduction);
+  if (stands_in(names, argv[0])) line.accept_loose_words();
   declare_input_options(line, arguments);
   const SearchArguments search(line);
   declare_output_options(line, arguments);

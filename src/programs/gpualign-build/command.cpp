@@ -71,6 +71,7 @@ std::optional<BuildOptions> parse_build_options(int argc, const char* const* arg
   BuildOptions options;
   options.bowtie2 = names.bowtie2;
   if (names.bowtie2) options.offset_rate = 4;
+  options.large_index = stands_in_for_large(names, argv[0]);
   options.threads = usable_cores();
   CommandLine line(names, fmt::format(kIntroduction, names.bowtie2 ? "Bowtie 2" : "Bowtie",
                                       names.own, names.bowtie2 ? "bt2" : "ebwt"));
@@ -134,7 +135,7 @@ std::string stats_json(const BuildStats& stats) {
 
 int run_command(int argc, const char* const* argv, bool bowtie2) {
   const ProgramNames names =
-      bowtie2 ? ProgramNames{"gpualign2-build", "bowtie2-build", "bowtie2-build-s", true}
+      bowtie2 ? ProgramNames{"gpualign2-build", "bowtie2-build", "bowtie2-build", true}
               : ProgramNames{"gpualign-build", "bowtie-build", "bowtie-build"};
   return run_program(names.own, [&] {
     // Otherwise CUDA loads each of CUB's kernels within its first launch, which is timed.

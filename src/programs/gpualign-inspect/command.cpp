@@ -44,6 +44,7 @@ std::optional<InspectOptions> parse_options(int argc, const char* const* argv,
                                             const ProgramNames& names) {
   InspectOptions options;
   options.bowtie2 = names.bowtie2;
+  options.large_index = stands_in_for_large(names, argv[0]);
   CommandLine line(names,
                    fmt::format(kIntroduction, names.bowtie2 ? "Bowtie 2" : "Bowtie or Bowtie 2",
                                names.own, names.bowtie2 ? "bt2" : "ebwt"));
@@ -109,7 +110,7 @@ void inspect(const InspectOptions& options) {
 
 int run_command(int argc, const char* const* argv, bool bowtie2) {
   const ProgramNames names =
-      bowtie2 ? ProgramNames{"gpualign2-inspect", "bowtie2-inspect", "bowtie2-inspect-s", true}
+      bowtie2 ? ProgramNames{"gpualign2-inspect", "bowtie2-inspect", "bowtie2-inspect", true}
               : ProgramNames{"gpualign-inspect", "bowtie-inspect", "bowtie-inspect"};
   return run_program(names.own, [&] {
     install_signal_cleanup();

@@ -2,14 +2,19 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <filesystem>
+#include <vector>
 
 #include "aligners/bowtie2/aligner.hpp"
 #include "aligners/bowtie2/command.hpp"
+#include "base/descriptor.hpp"
 #include "base/standard_streams.hpp"
 #include "io/file_roles.hpp"
 #include "io/output_file.hpp"
 #include "pipeline/run.hpp"
+#include "records/paths.hpp"
 
 namespace gpualign::bowtie2 {
 namespace {
@@ -31,10 +36,33 @@ void send_messages_to(const std::string& path, const AlignOptions& options) {
   close(descriptor);
 }
 
+// One program may read two side files in step, as it does mates, from named pipes. A batch goes to
+// one and then to the other, so each must hold a whole batch. A pipe keeps its size only while
+// open.
+std::vector<Descriptor> fit_batches_to_side_pipes(AlignOptions& options) {
+  constexpr int kPipeBytes = 1 << 20;  // the most that Linux grants by default
+  constexpr std::uint32_t kBatchReads = 256;
+  std::vector<std::string> paths = records::side_file_paths(options.input, options.output);
+  std::erase_if(paths, [](const std::string& path) {
+    std::error_code absent;
+    return !std::filesystem::is_fifo(path, absent);
+  });
+  std::vector<Descriptor> pipes;
+  if (paths.size() < 2 || !options.input.may_hold_pairs()) return pipes;
+  options.batch_reads = std::min(options.batch_reads, kBatchReads);
+  for (const std::string& path : paths) {
+    // The run opens it again, and reports any failure.
+    pipes.emplace_back(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    fcntl(pipes.back().number(), F_SETPIPE_SZ, kPipeBytes);
+  }
+  return pipes;
+}
+
 int align(const AlignCommand& command) {
-  const AlignOptions& options = command.options;
+  AlignOptions options = command.options;
   if (!command.log_path.empty()) send_messages_to(command.log_path, options);
   tell(command.warnings);
+  const std::vector<Descriptor> side_pipes = fit_batches_to_side_pipes(options);
   const RunStats stats = run_aligner(options, std::make_unique<ReadAligner>(options));
   tell(stats.result.message_lines(options.quiet));
   if (options.print_times && options.samples.sheet_path.empty())
