@@ -15,11 +15,16 @@ namespace {
 
 using Duplicates = sorting::SinkOptions::Duplicates;
 
+// As /dev/null and /dev/fd/63 do, but not a file in /dev/shm or a pipe that the user has named.
+bool lacks_own_name(const std::string& path) {
+  return path.empty() || ((path.starts_with("/dev/") || path.starts_with("/proc/")) &&
+                          records::is_written_directly(path));
+}
+
 std::string label_of(const RunOptions& options) {
   if (!options.stages.sample_name.empty()) return options.stages.sample_name;
   std::filesystem::path name = options.output.path;
-  if (name.empty() || name.native().starts_with("/dev/"))
-    return records::default_sample_name(options.input);
+  if (lacks_own_name(name)) return records::default_sample_name(options.input);
   if (name.extension() == ".gz") name = name.stem();
   return without_control_bytes(name.stem());
 }
@@ -95,9 +100,8 @@ void settle_stage_options(RunOptions& options, bool format_given) {
   if (stages.counts_path == "-") stages.counts_path = "/dev/stdout";
   stages.writes_alignments =
       stages.counts_path.empty() || format_given || !output.path.empty() || (many && stages.sort);
-  if (output.format == OutputFormat::kNative) {
-    output.format = many && stages.sort ? OutputFormat::kBam : OutputFormat::kSam;
-  }
+  if (output.format == OutputFormat::kNative) output.format = OutputFormat::kSam;
+  if (many && stages.sort && !format_given) output.format = OutputFormat::kBam;
 }
 
 std::vector<std::string> stage_warnings(const RunOptions& options) {
@@ -130,8 +134,13 @@ StagePaths::StagePaths(const RunOptions& options)
                : "";
   };
   if (!counts.empty() && stages.sample_name.empty()) {
-    if (stages.features && !counts.starts_with("/dev/")) counts_summary = counts + ".summary";
-    counts_report = report(true, std::filesystem::path(counts).filename().native() + ".summary");
+    std::string name = std::filesystem::path(counts).filename();
+    if (lacks_own_name(counts)) {
+      name = options.samples.sheet_path.empty() ? label + ".counts" : "counts";
+    } else if (stages.features) {
+      counts_summary = counts + ".summary";
+    }
+    counts_report = report(true, name + ".summary");
     std::error_code ignored;
     if (!counts_summary.empty() && !counts_report.empty() &&
         std::filesystem::weakly_canonical(std::filesystem::absolute(counts_summary), ignored) ==

@@ -140,6 +140,21 @@ def test_each_sample_has_its_read_group(align, tmp_path):
         assert text.endswith(f"\tRG:Z:{name}\n")
 
 
+@pytest.mark.parametrize(
+    ("options", "files"),
+    [
+        ("--markdup", "a.bam a.bam.bai"),
+        ("--sort --counts c", "a.bam a.bam.bai"),
+        ("--reports qc", "a.sam"),
+        ("--counts c", ""),
+    ],
+)
+def test_sorted_samples_are_bam(align, tmp_path, options, files):
+    (tmp_path / "sheet.csv").write_text("sample,reads\na,reads.fq\n")
+    assert align("--samples", "sheet.csv", "--out-dir", "out", *options.split()).returncode == 0
+    assert {path.name for path in tmp_path.glob("out/a.*")} == {"a.log", *files.split()}
+
+
 def test_sample_sheet_and_resume(align, tmp_path):
     (tmp_path / "sheet.csv").write_text("sample,reads,reads2\na,reads.fq,\nb,1.fq,2.fq\n")
     arguments = ("--samples", "sheet.csv", "--out-dir", "out", "--un", "un.fq", "--resume")

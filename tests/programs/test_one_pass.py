@@ -6,6 +6,8 @@ import os
 import resource
 import signal
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 from scratch_project import ScratchProject, files_in, wait_until
@@ -93,6 +95,25 @@ class OnePass(ScratchProject):
         done = self.align(self.write_raw("raw.fq", [30] * 7), "-3", 13, "--counts", "out/c.tsv")
         self.assertEqual(done.stdout, b"")
         self.assertEqual(files_in(self.out), {"c.tsv": b"sgRNA\tGene\traw\nchr1\tchr1\t7\n"})
+
+    def test_no_report_is_named_after_a_device(self):
+        reads = self.write_reads("liver.fq", 20)
+        self.write_sheet(1, 20)
+        sheet = ["--samples", "sheet.csv", "--out-dir", "out"]
+        for number, table in enumerate(["/dev/null", "-", "/proc/self/fd/1"]):
+            for source, name in (([reads], "liver.counts.summary"), (sheet, "counts.summary")):
+                reports = self.root / f"{number}-{name}"
+                self.align(*source, "--counts", table, "--reports", reports)
+                self.assertEqual([path.name for path in reports.glob("*.summary")], [name])
+
+    def test_files_in_dev_shm_are_files_like_any_other(self):
+        (self.root / "g.saf").write_text("g\tchr1\t1\t100\t+\n")
+        with tempfile.TemporaryDirectory(prefix="gpualign-test-", dir="/dev/shm") as folder:
+            counting = ["--counts", f"{folder}/c", "--features", "-a g.saf -F SAF"]
+            reads = self.write_reads("a.fq", 20)
+            self.align(reads, *counting, "--reports", "out", f"{folder}/liver.bam")
+            self.assertEqual(sorted(files_in(Path(folder))), ["c", "c.summary", "liver.bam"])
+        self.assertLessEqual({"c.summary", "liver.flagstat"}, files_in(self.out).keys())
 
     def test_samples_equal_their_single_runs_and_resume_keeps_their_columns(self):
         arguments = self.write_sheet(3, 200)
