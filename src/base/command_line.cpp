@@ -27,8 +27,6 @@ bool starts_with_typeset_dash(std::string_view word) {
   return word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212");
 }
 
-constexpr const char* kBowtie2Version = "2.5.4";
-
 // Empty if the program was started under none of the replaced tool's names.
 std::string stand_in_name(const ProgramNames& names, const char* called_as) {
   std::string name = std::filesystem::path(called_as).filename();

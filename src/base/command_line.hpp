@@ -25,6 +25,8 @@
 
 namespace gpualign {
 
+constexpr const char* kBowtie2Version = "2.5.4";  // the release that gpualign2 stands in for
+
 struct ProgramNames {
   std::string own;             // gpualign
   std::string compat;          // bowtie; empty if it stands in for nothing

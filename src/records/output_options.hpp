@@ -24,6 +24,7 @@ struct Bowtie2Output {
   };
 
   std::array<SideFile, kOptions.size()> side_files;
+  bool stands_in = false;  // started under one of Bowtie 2's names
 };
 
 struct OutputOptions {

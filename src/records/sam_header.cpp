@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "base/command_line.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "records/text.hpp"
@@ -49,6 +50,17 @@ void check_fits_bam(std::uint64_t size, std::string_view what) {
   throw InputError("'" + std::string(what) + "' is longer than BAM allows; write SAM instead");
 }
 
+// Bowtie 2's callers choose their settings by the PN of the last @PG line, so one line must name
+// both programs.
+std::string program_fields(const OutputOptions& output) {
+  if (output.bowtie2 && output.bowtie2->stands_in) {
+    return std::string("ID:gpualign2\tPN:bowtie2\tVN:") + kBowtie2Version +
+           "\tDS:gpualign2 " GPUALIGN_VERSION ", standing in for Bowtie 2";
+  }
+  const std::string program = output.bowtie2 ? "gpualign2" : "gpualign";
+  return "ID:" + program + "\tPN:" + program + "\tVN:" GPUALIGN_VERSION;
+}
+
 }  // namespace
 
 std::string default_sample_name(const InputOptions& input) {
@@ -82,8 +94,7 @@ void append_header_text(ByteBuffer& out, const InputOptions& input, const Output
   if (const std::string fields = read_group_fields(input, output); !fields.empty()) {
     out.append("@RG" + fields + "\n");
   }
-  const std::string program = output.bowtie2 ? "gpualign2" : "gpualign";
-  out.append("@PG\tID:" + program + "\tPN:" + program + "\tVN:" GPUALIGN_VERSION "\tCL:\"" +
+  out.append("@PG\t" + program_fields(output) + "\tCL:\"" +
              without_control_bytes(output.command_line) + "\"\n");
 }
 

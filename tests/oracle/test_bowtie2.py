@@ -175,3 +175,22 @@ def test_under_bowtie2s_name(align):
     assert "gpualign2" in version[-1]
     lines = align("-U", "reads.fq", "--device", "auto", program=program).stderr.splitlines()
     assert (lines[0], len(lines)) == ("2 reads; of these:", 6)
+
+
+def test_program_line_names_bowtie2_only_under_its_names(align):
+    def fields(program):
+        lines = align("-U", "reads.fq", program=program).stdout.splitlines()
+        (line,) = (line for line in lines if line.startswith("@PG"))
+        return line.split("\t")[1:-1]
+
+    own = Path(find_program("gpualign2"))
+    version = run_checked([own, "--version"]).split()[1].decode()
+    assert fields(own) == ["ID:gpualign2", "PN:gpualign2", f"VN:{version}"]
+    about = f"DS:gpualign2 {version}, standing in for Bowtie 2"
+    for name in ("bowtie2", "bowtie2-align-s"):
+        assert fields(own.parent / "compat2" / name) == [
+            "ID:gpualign2",
+            "PN:bowtie2",
+            "VN:2.5.4",
+            about,
+        ]

@@ -181,7 +181,8 @@ std::optional<AlignCommand> parse_align_command(int argc, const char* const* arg
   arguments.options.output.bowtie2.emplace();
   arguments.options.large_index = stands_in_for_large(names, argv[0]);
   CommandLine line(names, kIntroduction);
-  if (stands_in(names, argv[0])) line.accept_loose_words();
+  arguments.output.stands_in = stands_in(names, argv[0]);
+  if (arguments.output.stands_in) line.accept_loose_words();
   declare_input_options(line, arguments);
   const SearchArguments search(line);
   declare_output_options(line, arguments);
@@ -198,7 +199,7 @@ std::optional<AlignCommand> parse_align_command(int argc, const char* const* arg
   // So that a job gives the same files, @PG and all, whether or not it was resumed.
   options.output.command_line = line.as_typed("--resume");
   // Programs that call Bowtie 2 read its summary by line number.
-  options.quiet = options.silent || (stands_in(names, argv[0]) && isatty(STDERR_FILENO) == 0);
+  options.quiet = options.silent || (arguments.output.stands_in && isatty(STDERR_FILENO) == 0);
   std::span<const std::string> words = *plain_words;
   settle_input(words, arguments, options);
   if (!options.silent) command.warnings += warn_of_shared_files(arguments);
