@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <future>
 #include <optional>
 #include <utility>
 
@@ -28,6 +29,7 @@ constexpr mode_t kNewFileMode = 0666;
 // A shorter file is written before helpers would pay.
 constexpr std::uint64_t kUnmappedBytes = 4 * MappedWriter::kWindowBytes;
 constexpr std::size_t kBufferBytes = 32 << 10;
+constexpr int kOutputPipeBytes = 1 << 20;  // the most that Linux grants by default
 
 [[noreturn]] void fail(const std::string& path, int code, const std::string& detail = "") {
   if (code == EPIPE) TemporaryName::remove_all_and_die(SIGPIPE);
@@ -100,12 +102,30 @@ Descriptor open_nameless(const std::string& folder) {
                                                                     : Descriptor();
 }
 
+// So that one program can read two outputs in step. It may be refused, and always is by a file.
+Descriptor widened(Descriptor pipe) {
+  if (pipe.valid()) fcntl(pipe.number(), F_SETPIPE_SZ, kOutputPipeBytes);
+  return pipe;
+}
+
+// For a named pipe, this waits until it has a reader.
+Descriptor open_in_place(const std::string& path) {
+  Descriptor stream(TEMP_FAILURE_RETRY(open(path.c_str(), O_WRONLY | O_CLOEXEC)));
+  if (!stream.valid()) fail(path, errno);
+  return widened(std::move(stream));
+}
+
 }  // namespace
 
 class OutputFile::State {
  public:
   State(std::string path, Staging staging) : path_(std::move(path)) {
-    stream_ = open_destination(staging);
+    const Destination destination = find_destination(path_);
+    if (std::error_code absent; destination.open_descriptor < 0 && fs::is_fifo(path_, absent)) {
+      opening_ = std::async(std::launch::async, open_in_place, path_);
+      return;
+    }
+    stream_ = open_destination(destination, staging);
     if (!stream_.valid()) fail(path_, errno);
     struct stat status {};
     if (!file_.empty() && stat(file_.c_str(), &status) == 0) {
@@ -118,8 +138,14 @@ class OutputFile::State {
     if (nameless_.valid() && MappedWriter::suits(nameless_.number())) helpers_ = count;
   }
 
+  void write_header(std::string_view bytes) {
+    if (!opening_.valid()) return write(bytes);
+    buffer_ += bytes;
+  }
+
   void write(std::string_view bytes) {
     if (bytes.empty()) return;
+    await_reader();
     if (!stream_.valid()) throw std::logic_error("write to the finished file " + path_);
     if (helpers_ > 0 && written_ <= kUnmappedBytes && written_ + bytes.size() > kUnmappedBytes) {
       const std::size_t unmapped = kUnmappedBytes - written_;
@@ -138,6 +164,7 @@ class OutputFile::State {
 
   void finish() {
     if (failure_ != 0) fail(path_, failure_);
+    await_reader();
     if (!stream_.valid()) return;
     if (mapped_) stop_mapping();
     flush();
@@ -156,6 +183,13 @@ class OutputFile::State {
   [[noreturn]] void fail_for_good(int code) {
     failure_ = code;
     fail(path_, code);
+  }
+
+  void await_reader() {
+    if (!opening_.valid()) return;
+    stream_ = opening_.get();
+    flush();
+    buffer_.shrink_to_fit();  // a header may be huge
   }
 
   void flush() {
@@ -190,10 +224,10 @@ class OutputFile::State {
     }
   }
 
-  Descriptor open_destination(Staging staging) {
-    const Destination destination = find_destination(path_);
-    if (destination.open_descriptor >= 0) return duplicate(destination.open_descriptor);
-    if (destination.file.empty()) return Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  Descriptor open_destination(const Destination& destination, Staging staging) {
+    if (path_.empty()) return duplicate(STDOUT_FILENO);
+    if (destination.open_descriptor >= 0) return widened(duplicate(destination.open_descriptor));
+    if (destination.file.empty()) return open_in_place(path_);
     file_ = destination.file;
     if (staging == Staging::kNamelessIfPossible) nameless_ = open_nameless(folder_of(file_));
     if (nameless_.valid()) return duplicate(nameless_.number());
@@ -228,6 +262,7 @@ class OutputFile::State {
   TemporaryName temporary_;
   Descriptor nameless_;  // keeps a nameless file alive between finish and commit
   Descriptor stream_;
+  std::future<Descriptor> opening_;  // of a named pipe; becomes `stream_`
   std::string buffer_;
   std::optional<MappedWriter> mapped_;
   unsigned helpers_ = 0;
@@ -243,6 +278,10 @@ OutputFile::~OutputFile() = default;
 
 void OutputFile::allow_helpers(unsigned count) {
   state_->allow_helpers(count);
+}
+
+void OutputFile::write_header(std::string_view bytes) {
+  state_->write_header(bytes);
 }
 
 void OutputFile::write(std::string_view bytes) {

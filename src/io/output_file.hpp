@@ -12,6 +12,9 @@ namespace gpualign {
 // that name is untouched. A symbolic link stays, and its target is treated in that way. Devices,
 // pipes and open descriptors (/dev/stdout) are written directly.
 //
+// A caller may open a run's named pipes one by one, in any order. So a named pipe is opened in the
+// background, and only `write`, `finish` and the destructor wait for its reader.
+//
 // Every failure is an OutputError that names the file, except a closed pipe, which ends the
 // process by SIGPIPE. One thread at a time may use an object.
 class OutputFile {
@@ -30,6 +33,8 @@ class OutputFile {
   // Lets a long file use so many more threads, where that makes writing faster.
   void allow_helpers(unsigned count);
 
+  // For what is written before any input is read. A named pipe gets it with the first `write`.
+  void write_header(std::string_view bytes);
   void write(std::string_view bytes);
 
   // Flushes and closes. To replace a set of files, finish them all before committing any.

@@ -21,12 +21,16 @@ unsigned write_helpers(unsigned threads) {
 
 void FileSink::open(std::string_view header, unsigned threads) {
   file_.emplace(path_).allow_helpers(compressor_ ? 0 : write_helpers(threads));
-  if (!compressor_) return write_bytes(header);
+  const auto write_header = [this](std::string_view bytes) {
+    file_->write_header(bytes);
+    bytes_written_ += bytes.size();
+  };
+  if (!compressor_) return write_header(header);
   std::vector<ByteBuffer> parts((header.size() + kHeaderPartBytes - 1) / kHeaderPartBytes);
   parallel_for(parts.size(), threads, [&](std::size_t i) {
     compressor_->compress(header.substr(i * kHeaderPartBytes, kHeaderPartBytes), parts[i]);
   });
-  for (const ByteBuffer& part : parts) write_bytes(part.view());
+  for (const ByteBuffer& part : parts) write_header(part.view());
 }
 
 void FileSink::prepare(Part& part) {

@@ -29,12 +29,14 @@ RecordWriter::RecordWriter(const SinkOptions& options, const Header& header,
 }
 
 void RecordWriter::write_header(const Header& header) {
-  if (options_.format == Format::kSam) return write_bytes(header.text);
   ByteBuffer binary;
   if (options_.format == Format::kBam) append_bam_header(header, binary);
   ByteBuffer blocks;
-  compressor_.compress(binary.empty() ? header.text : binary.view(), blocks);
-  write_bytes(blocks.view());
+  if (options_.compresses())
+    compressor_.compress(binary.empty() ? header.text : binary.view(), blocks);
+  const std::string_view bytes = options_.compresses() ? blocks.view() : header.text;
+  if (file_) file_->write_header(bytes);
+  bytes_written_ += bytes.size();
 }
 
 void RecordWriter::encode(ByteBuffer& records, std::uint64_t run_number, EncodedPart& part) {

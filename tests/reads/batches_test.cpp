@@ -257,6 +257,26 @@ TEST_F(Batches, OneProgramMayWriteBothMatesPipes) {
   EXPECT_EQ(drain(options, 8000).reads.size(), kPairs);
 }
 
+TEST_F(Batches, OneMatesPipeMayRunAheadByWhatItHolds) {
+  constexpr std::size_t kTurns = 4;
+  const std::size_t lead = (900 << 10) / fastq(1, 100).size();
+  options.reads = {folder.path("1")};
+  options.mates = {folder.path("2")};
+  ASSERT_EQ(mkfifo(options.reads[0].c_str(), 0600), 0);
+  ASSERT_EQ(mkfifo(options.mates[0].c_str(), 0600), 0);
+  const std::jthread writer([&] {
+    std::string text;
+    for (std::size_t i = 0; i < lead; ++i) text += fastq(1, 100);
+    std::ofstream firsts(options.reads[0]);
+    std::ofstream seconds(options.mates[0]);
+    for (std::size_t turn = 0; turn < kTurns; ++turn) {
+      firsts << text << std::flush;
+      seconds << text << std::flush;
+    }
+  });
+  EXPECT_EQ(drain(options, 100).reads.size(), kTurns * lead);
+}
+
 TEST_F(Batches, ProgressRisesToOne) {
   options.reads = {folder.write("a", fastq(100)), folder.write("b", fastq(300))};
   ReadSource source(options, 1000, 1);

@@ -5,11 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <vector>
 
 #include "aligners/bowtie2/aligner.hpp"
 #include "aligners/bowtie2/command.hpp"
-#include "base/descriptor.hpp"
 #include "base/standard_streams.hpp"
 #include "io/file_roles.hpp"
 #include "io/output_file.hpp"
@@ -37,32 +35,23 @@ void send_messages_to(const std::string& path, const AlignOptions& options) {
 }
 
 // One program may read two side files in step, as it does mates, from named pipes. A batch goes to
-// one and then to the other, so each must hold a whole batch. A pipe keeps its size only while
-// open.
-std::vector<Descriptor> fit_batches_to_side_pipes(AlignOptions& options) {
-  constexpr int kPipeBytes = 1 << 20;  // the most that Linux grants by default
+// one and then to the other, so each must hold a whole batch.
+void fit_batches_to_side_pipes(AlignOptions& options) {
   constexpr std::uint32_t kBatchReads = 256;
-  std::vector<std::string> paths = records::side_file_paths(options.input, options.output);
-  std::erase_if(paths, [](const std::string& path) {
-    std::error_code absent;
-    return !std::filesystem::is_fifo(path, absent);
-  });
-  std::vector<Descriptor> pipes;
-  if (paths.size() < 2 || !options.input.may_hold_pairs()) return pipes;
-  options.batch_reads = std::min(options.batch_reads, kBatchReads);
-  for (const std::string& path : paths) {
-    // The run opens it again, and reports any failure.
-    pipes.emplace_back(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    fcntl(pipes.back().number(), F_SETPIPE_SZ, kPipeBytes);
-  }
-  return pipes;
+  const auto pipes = std::ranges::count_if(records::side_file_paths(options.input, options.output),
+                                           [](const std::string& path) {
+                                             std::error_code absent;
+                                             return std::filesystem::is_fifo(path, absent);
+                                           });
+  if (pipes >= 2 && options.input.may_hold_pairs())
+    options.batch_reads = std::min(options.batch_reads, kBatchReads);
 }
 
 int align(const AlignCommand& command) {
   AlignOptions options = command.options;
   if (!command.log_path.empty()) send_messages_to(command.log_path, options);
   tell(command.warnings);
-  const std::vector<Descriptor> side_pipes = fit_batches_to_side_pipes(options);
+  fit_batches_to_side_pipes(options);
   const RunStats stats = run_aligner(options, std::make_unique<ReadAligner>(options));
   tell(stats.result.message_lines(options.quiet));
   if (options.print_times && options.samples.sheet_path.empty())
