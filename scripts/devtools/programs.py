@@ -1,7 +1,9 @@
 """Finding and running gpualign's programs and Bowtie's."""
 
 import fcntl
+import functools
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -57,14 +59,29 @@ def run_checked(command: Sequence[Word], timeout: float = 600) -> bytes:
     return done.stdout
 
 
+@functools.cache
+def oracle_version(program: str) -> bytes:
+    """Refuses gpualign under another tool's name, which would be compared with itself."""
+    text = run_checked([program, "--version"])
+    if own := re.search(rb"^(?:This is )?(gpualign\S*) \d", text, re.MULTILINE):
+        raise ToolError(f"{program} is {own[1].decode()}, and so no oracle")
+    return text
+
+
+def find_oracle(name: str) -> str:
+    program = find_program(name)
+    oracle_version(program)
+    return program
+
+
 def bowtie_command(index_kind: str = "ebwt", threads: int = 1) -> list[str]:
     """Bowtie as the oracle: with so much search memory that it loses no hit."""
-    program = find_program("bowtie-align-l" if index_kind.endswith("l") else "bowtie-align-s")
+    program = find_oracle("bowtie-align-l" if index_kind.endswith("l") else "bowtie-align-s")
     return words(program, "--wrapper", "basic-0", "-p", threads, "--chunkmbs", 2048)
 
 
 def build_with_bowtie(fasta: Path, prefix: Path, kind: str = "ebwt", *options: Word) -> None:
-    builder = find_program(INDEX_BUILDERS[kind])
+    builder = find_oracle(INDEX_BUILDERS[kind])
     run_checked([builder, "--wrapper", "basic-0", "-q", *options, fasta, prefix])
 
 

@@ -1,16 +1,14 @@
 """A small sequencing project in a scratch folder, and the two ways to run Bowtie's names on it."""
 
 import gzip
-import os
 import shlex
-import shutil
 import tempfile
 import unittest
 from pathlib import Path
 from random import Random
 
 from devtools.outcome import first_difference, run_aligner
-from devtools.programs import build_with_bowtie, find_program
+from devtools.programs import build_with_bowtie, find_oracle, find_program
 from devtools.sequences import (
     Read,
     fasta_text,
@@ -23,14 +21,6 @@ from devtools.sequences import (
 TIMEOUT = 120
 READ_COUNT = 160
 COMPAT = Path(find_program("gpualign")).parent / "compat"
-
-
-def bowtie_program(name):
-    """Bowtie's own, even if the compat folder is on PATH."""
-    folders = [f for f in os.get_exec_path() if not f.rstrip("/").endswith("compat")]
-    path = shutil.which(name, path=os.pathsep.join(folders))
-    assert path, f"{name} is not installed"
-    return path
 
 
 def make_genome(random):
@@ -96,7 +86,7 @@ class ProjectTest(unittest.TestCase):
         return run_aligner(command, self.folder / "ours", TIMEOUT, stdin)
 
     def run_bowtie(self, line, program="bowtie", stdin=b""):
-        command = [bowtie_program(program), *shlex.split(line)]
+        command = [find_oracle(program), *shlex.split(line)]
         outcome = run_aligner(command, self.folder / "bowtie", TIMEOUT, stdin)
         self.assertIsNone(outcome.failure())
         return outcome

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from scratch import ScratchTest
 
-from devtools.bench.aligners import bowtie2_folder
 from devtools.bench.baseline import Baseline, time_prefix
 from devtools.bench.identity import agrees_on_prefix, sam_digest
 from devtools.bench.workloads import BY_NAME, EXTRA, OF_BOWTIE2, STANDARD
+from devtools.difftest2.runner import oracle_folder
 from devtools.programs import ROOT, ToolError, find_program
 
 HEADER = "@HD\tVN:1.0\n@SQ\tSN:s\tLN:9\n"
@@ -131,7 +131,7 @@ class Bowtie2BenchTest(SmallBench):
     @pytest.mark.slow
     def test_every_workload_gives_bowtie_2s_output(self):
         try:
-            bowtie2_folder()
+            oracle_folder()
         except ToolError as error:
             self.skipTest(str(error))
         self.assert_all_run_and_are_checked()
@@ -146,7 +146,7 @@ class Bowtie2BenchTest(SmallBench):
         compat = Path(find_program("gpualign2")).parent / "compat2"
         command = [ROOT / "scripts" / "bench", "--work", "work", "--workloads", "bt2-short"]
         message = self.run_command(*command, status=2, BOWTIE2_BIN=str(compat))
-        self.assertIn("holds gpualign2", message)
+        self.assertIn("is gpualign2, and so no oracle", message)
 
     @pytest.mark.slow
     def test_the_plot_sets_whole_jobs_beside_their_pipes(self):

@@ -1,8 +1,11 @@
 """The differential tester notices a wrong aligner, whatever it gets wrong."""
 
+import os
+from pathlib import Path
+
 from scratch import ScratchTest
 
-from devtools.programs import ROOT
+from devtools.programs import ROOT, ToolError, find_program, oracle_version
 
 
 class DifftestTest(ScratchTest):
@@ -35,3 +38,24 @@ class DifftestTest(ScratchTest):
 
     def test_a_hang_is_noticed(self):
         self.assert_noticed("exec sleep 600", "gpualign failed: timed out", "--timeout", 3)
+
+    def test_gpualign_is_refused_as_its_own_oracle(self):
+        programs = Path(find_program("gpualign")).parent
+        link = self.folder / "links" / "bowtie-align-s"
+        link.parent.mkdir()
+        link.symlink_to(programs / "gpualign")
+        for script, options, folder, name in (
+            ("difftest", ["--index-kinds", "ebwt"], link.parent, "gpualign"),
+            ("difftest", ["--index-kinds", "bt2"], programs / "compat2", "gpualign2-build"),
+            ("difftest2", [], programs / "compat2", "gpualign2"),
+        ):
+            command = [ROOT / "scripts" / script, "-n", 1, *options]
+            path = f"{folder}{os.pathsep}{os.environ['PATH']}"
+            message = self.run_command(*command, status=2, PATH=path, BOWTIE2_BIN=path)
+            self.assertIn(f" is {name}, and so no oracle", message)
+
+    def test_nothing_in_compat_passes_for_an_oracle(self):
+        links = list(Path(find_program("gpualign")).parent.glob("compat*/*"))
+        self.assertEqual(len(links), 12)
+        for link in links:
+            self.assertRaisesRegex(ToolError, "no oracle", oracle_version, str(link))

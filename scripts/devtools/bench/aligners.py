@@ -1,21 +1,11 @@
 """How the two aligners and their peers are called."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from devtools.difftest2.runner import oracle_folder
-from devtools.programs import ToolError, Word, bowtie_command, index_kind_at, run_checked, words
-
-
-@functools.cache
-def bowtie2_folder() -> Path:
-    """compat2 gives Bowtie 2's version too, and would be timed and compared with itself."""
-    folder = oracle_folder()
-    if b"gpualign" in run_checked([folder / "bowtie2-align-s", "--version"]).partition(b"\n")[2]:
-        raise ToolError(f"{folder} holds gpualign2; set $BOWTIE2_BIN to Bowtie 2's own folder")
-    return folder
+from devtools.programs import Word, bowtie_command, index_kind_at, words
 
 
 @dataclass(frozen=True)
@@ -33,7 +23,7 @@ class Aligner:
         kind = index_kind_at(index)
         if self == BOWTIE1:
             return bowtie_command(kind, threads)
-        program = bowtie2_folder() / f"bowtie2-align-{'l' if kind == 'bt2l' else 's'}"
+        program = oracle_folder() / f"bowtie2-align-{'l' if kind == 'bt2l' else 's'}"
         return words(program, "--wrapper", "basic-0", "-p", threads)
 
     def index_arguments(self, index: Path) -> list[Word]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from devtools.bench.aligners import BOWTIE2, bowtie2_folder
+from devtools.bench.aligners import BOWTIE2
 from devtools.bench.baseline import Baselines
 from devtools.bench.inputs import Dataset
 from devtools.bench.measure import Bench, measure_write_rate
@@ -20,6 +20,7 @@ from devtools.bench.process import say
 from devtools.bench.report import Report, markdown
 from devtools.bench.result import Result
 from devtools.bench.workloads import BY_NAME, GROUPS, Workload, read_sets
+from devtools.difftest2.runner import oracle_folder
 from devtools.programs import ROOT, ToolError, bowtie_command, find_program, has_gpu, usable_cores
 
 _HUMAN_LENGTH = 3_100_000_000
@@ -118,7 +119,7 @@ def _find_peers(settings: argparse.Namespace) -> None:
             find_program("cutadapt")
             find_program("samtools")
         if workload.aligner == BOWTIE2:
-            bowtie2_folder()
+            oracle_folder()
         elif not in_pipe:
             bowtie_command()
 

@@ -4,9 +4,10 @@ import filecmp
 import json
 from pathlib import Path
 
-from devtools.bench.aligners import BOWTIE2, bowtie2_folder
+from devtools.bench.aligners import BOWTIE2
 from devtools.bench.process import run_timed, say
 from devtools.bench.result import Result, Run
+from devtools.difftest2.runner import oracle_folder
 from devtools.programs import Word, find_program, usable_cores
 
 # A build cannot be scaled from a prefix, and bowtie2-build needs minutes for more than this.
@@ -35,7 +36,7 @@ def compare_with_peer(fasta: Path, folder: Path, timeout: float, result: Result)
     if result.stats["bases"] > _MOST_PEER_BASES:
         result.note = f"bowtie2-build is run only up to {_MOST_PEER_BASES / 1e6:g} Mbp"
         return
-    command: list[Word] = [bowtie2_folder() / "bowtie2-build-s", "--wrapper", "basic-0", "-q"]
+    command: list[Word] = [oracle_folder() / "bowtie2-build-s", "--wrapper", "basic-0", "-q"]
     command += ["--threads", usable_cores(), fasta, folder / "theirs"]
     result.bowtie_seconds = run_timed(command, timeout * _PEER_SLOWER).seconds
     ours, theirs = sorted(folder.glob("ours.*")), sorted(folder.glob("theirs.*"))

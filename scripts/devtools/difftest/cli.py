@@ -25,7 +25,15 @@ from devtools.difftest.runner import OracleError, Runner
 from devtools.difftest.search import MODES, Option, choose_search, mode_of
 from devtools.difftest.shrink import shrink
 from devtools.difftest.stages import option_text
-from devtools.programs import INDEX_BUILDERS, ROOT, ToolError, find_program, usable_cores
+from devtools.programs import (
+    INDEX_BUILDERS,
+    ROOT,
+    ToolError,
+    bowtie_command,
+    find_oracle,
+    find_program,
+    usable_cores,
+)
 
 SAME, DIFFERENT, NOT_COMPARED, NOT_RUN = "identical", "different", "not compared", "not run"
 
@@ -62,8 +70,10 @@ class Suite:
 
     def find_oracles(self, seeds: Sequence[int], settings: argparse.Namespace) -> None:
         kinds = {"ebwt"} if settings.one_pass else set(map(self.index_kind_of, seeds))
-        for tool in (*(INDEX_BUILDERS[kind] for kind in kinds), *TOOLS * settings.one_pass):
-            find_program(tool)
+        for kind in kinds:
+            find_oracle(INDEX_BUILDERS[kind])
+            if not settings.one_pass:
+                bowtie_command(kind)
 
     def describe(self, case: Case) -> str:
         if stages := case.stages.arguments():
@@ -199,6 +209,8 @@ def _select_seeds(suite: Suite, settings: argparse.Namespace) -> list[int]:
 def _run(suite: Suite, settings: argparse.Namespace, work: Path) -> bool:
     seeds = _select_seeds(suite, settings)
     suite.find_oracles(seeds, settings)
+    for tool in TOOLS * settings.one_pass:
+        find_program(tool)
     program = os.path.abspath(settings.gpualign or find_program(suite.program))
     command = (program, "--device", settings.device, *settings.extra)
     runner = (OnePassRunner if settings.one_pass else suite.runner)(command, work, settings.timeout)

@@ -16,7 +16,7 @@ from devtools.difftest.layout import Inputs, lay_out
 from devtools.difftest.runner import OracleError, Runner
 from devtools.difftest2.case import SIDE_FILES
 from devtools.outcome import Outcome, first_difference, run_aligner
-from devtools.programs import ToolError, made_once, run_checked, words
+from devtools.programs import ToolError, made_once, oracle_version, run_checked, words
 from devtools.sequences import fasta_text
 
 _OWN_LINE = re.compile(r"^# .*\n", re.MULTILINE)
@@ -32,8 +32,10 @@ _INSPECTIONS = (["-s"], ["-n"], ["-a", "37"], ["-e"])
 def oracle_folder() -> Path:
     """Debian 12's own 2.5.0 is no oracle: its search for pairs is faulty."""
     found = shutil.which("bowtie2-align-s", path=os.environ.get("BOWTIE2_BIN"))
-    if found is None or b"version 2.5.4\n" not in run_checked([found, "--version"]):
-        raise ToolError("Bowtie 2.5.4 is needed, in $BOWTIE2_BIN or first on PATH")
+    if found is None or b"version 2.5.4\n" not in oracle_version(found):
+        raise ToolError(
+            "Bowtie 2.5.4 is needed, in $BOWTIE2_BIN or first on PATH; see scripts/get-bowtie2"
+        )
     return Path(found).absolute().parent
 
 

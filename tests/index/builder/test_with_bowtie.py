@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from settings import DEVICE
 
-from devtools.programs import ROOT, find_program
+from devtools.programs import ROOT, find_oracle, find_program
 
 BUILD, INSPECT = map(find_program, ("gpualign-build", "gpualign-inspect"))
 pytestmark = pytest.mark.needs("bowtie-build")
@@ -69,7 +69,7 @@ class Case(unittest.TestCase):
     def same_index(self, theirs, options, ours=None, **settings):
         for path in [*self.folder.glob("theirs.*"), *self.folder.glob("ours.*")]:
             path.unlink()
-        self.call("bowtie-build", "-q", *options.split(), theirs, "theirs")
+        self.call(find_oracle("bowtie-build"), "-q", *options.split(), theirs, "theirs")
         self.build(*options.split(), ours or theirs, "ours", **settings)
         expected, actual = self.files("theirs"), self.files("ours")
         self.assertGreaterEqual(len(expected), 2)
@@ -201,7 +201,7 @@ class Faults(Case):
 class Inspect(Case):
     def same_output(self, options):
         with self.subTest(options=options):
-            expected = self.call("bowtie-inspect", *options.split(), "x").stdout
+            expected = self.call(find_oracle("bowtie-inspect"), *options.split(), "x").stdout
             self.assertIn(b"\n", expected)
             self.assertTrue(self.call(INSPECT, *options.split(), "x").stdout == expected)
 
@@ -227,7 +227,15 @@ class Inspect(Case):
     def test_bowtie2_indexes(self):
         text = ">a\nACGTNNAC\n>gaps\nNNN\n>b\nNGG\n"
         for prefix, size in (("small", []), ("large", ["--large-index"])):
-            self.call("bowtie2-build", "-q", "-t", 2, *size, self.write("in.fa", text), prefix)
+            self.call(
+                find_oracle("bowtie2-build"),
+                "-q",
+                "-t",
+                2,
+                *size,
+                self.write("in.fa", text),
+                prefix,
+            )
             for source in ([], ["-e"]):
                 self.assertEqual(self.call(INSPECT, *source, prefix).stdout.decode(), text)
 
