@@ -13,6 +13,8 @@
 // Keeps a short loop rolled on the GPU, whose instruction cache the engines overflow.
 #ifdef __CUDA_ARCH__
 #define GPUALIGN_ROLLED _Pragma("unroll 1")
+#define GPUALIGN_UNROLLED _Pragma("unroll")
 #else
+#define GPUALIGN_UNROLLED
 #define GPUALIGN_ROLLED
 #endif

@@ -1,6 +1,6 @@
 #include "cuda/aligners/bowtie2/card.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -15,17 +15,17 @@ constexpr std::size_t kStageBytes = std::size_t{2} << 20;
 constexpr u32 kLeastJobs = 12;  // two for each of the samples that run at once
 constexpr u32 kLeastBlocks = 16;
 constexpr u32 kLongestKmer = 14;
+// The card idles while the last fills of a launch end, so a slice is many fills long.
+constexpr u32 kSearchSliceMicroseconds = 10'000;
 
 // A warp's matrix fits reads of the usual lengths. Longer ones fit while their rectangle is narrow.
 KernelMemory kernel_shape(const Settings& settings, const GpuTuning& tuning) {
-  constexpr u64 kUsualRows = 310;
-  constexpr u64 kMostMatrixBytes = u64{4} << 20;
-  const u64 columns = std::max<u64>(settings.pairs.max_fragment, 1000) + 2 * kUsualRows;
+  constexpr u32 kUsualRows = 310;
+  constexpr u32 kMostLines = 8192;  // 4 MiB
+  const u32 columns = std::max(settings.pairs.max_fragment, 1000U) + 2 * kUsualRows;
   KernelMemory memory{};
-  memory.seat_bytes = tuning.seat_bytes;
-  memory.seats_per_warp = tuning.seats_per_warp;
-  memory.large_arena_bytes = tuning.large_arena_bytes;
-  memory.most_strips = std::min(strips_for(kUsualRows, columns), kMostMatrixBytes / sizeof(uint4));
+  memory.arena_bytes = tuning.arena_bytes;
+  memory.most_lines = std::min(lines_for(kUsualRows, columns), kMostLines);
   memory.candidate_room = settings.scoring.local ? 2048 : 256;
   return memory;
 }
@@ -36,10 +36,8 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
                            u64 divisor) {
   const IndexFiles& files = setup.index.files();
   Plan plan{{}, kernel_shape(setup.settings, tuning), 0, 0};
-  // With one large arena for each warp.
   const u64 block_bytes =
-      kWarpsPerBlock * (plan.kernel.scratch_bytes() +
-                        u64{tuning.seats_per_warp} * tuning.seat_bytes + tuning.large_arena_bytes);
+      kWarpsPerBlock * (seat_bytes() + tuning.arena_bytes + scratch_bytes(plan.kernel));
   const u64 least = setup.index.bytes() + files.references.size() * sizeof(u64) +
                     kLeastBlocks * block_bytes + u64{kLeastJobs + 1} * tuning.job_bytes;
   if (device.available_bytes() < least) {
@@ -65,11 +63,10 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
 
   // The number of reads is a guess, so even a run that looks tiny gets a fair grid.
   const u64 wanted =
-      std::max<u64>(device.properties().multiProcessorCount, setup.expected_reads / 256);
+      std::max<u64>(device.properties().multiProcessorCount, setup.expected_reads / 64);
   plan.blocks =
       std::min<u64>({device.resident_blocks(search_kernel(), kWarpsPerBlock * cuda::kWarpThreads),
                      wanted, kLeastBlocks + spare / 2 / block_bytes});
-  plan.kernel.large_arena_count = plan.blocks * kWarpsPerBlock;
   plan.jobs = std::min<u64>(JobQueue::kEntries, kLeastJobs + spare / 8 / tuning.job_bytes);
   return plan;
 }
@@ -93,16 +90,13 @@ Card::Card(cuda::Device& device, const BackendSetup& setup, const GpuTuning& tun
 
   const u64 warps = u64{plan_.blocks} * kWarpsPerBlock;
   KernelMemory memory = plan_.kernel;
-  memory.seats =
-      allocate<char>(warps * memory.seats_per_warp * memory.seat_bytes, "reads under way", true);
-  memory.large_arenas =
-      allocate<char>(u64{memory.large_arena_count} * memory.large_arena_bytes, "large arenas");
-  memory.large_arena_is_lent = allocate<u32>(memory.large_arena_count, "large arenas", true);
-  memory.scratch = allocate<char>(warps * memory.scratch_bytes(), "matrices");
+  memory.seats = allocate<char>(warps * seat_bytes(), "reads under way", true);
+  memory.arenas = allocate<char>(warps * memory.arena_bytes, "reads under way");
+  memory.scratch = allocate<char>(warps * scratch_bytes(memory), "matrices");
   task_ = {{index_.view(), device_starts, setup.settings},
            memory,
            allocate<JobQueue>(1, "the queue of jobs"),
-           cuda::slice_nanoseconds(device)};
+           cuda::slice_nanoseconds(device, kSearchSliceMicroseconds)};
 
   // Allocating later would wait for the launch under way.
   const u64 likely_jobs = 1 + setup.expected_reads / 32768;
@@ -162,7 +156,6 @@ DeviceStats Card::stats() const {
   DeviceStats stats = device_.stats();
   const std::lock_guard lock(mutex_);
   stats.search_kernel_seconds = kernel_seconds_;
-  stats.reads_rerun = reruns_;
   return stats;
 }
 
@@ -197,14 +190,12 @@ bool Card::admit_requests() {
 
 void Card::run_slice() {
   queue_.start_ns = 0;
-  queue_.reruns = 0;
   const double ms = device_.launch(
       "search_reads", [&](cudaStream_t stream) { enqueue_search(task_, plan_.blocks, stream); },
       {&queue_, task_.queue, sizeof queue_});
   {
     const std::lock_guard lock(mutex_);
     kernel_seconds_ += ms / 1e3;
-    reruns_ += queue_.reruns;
   }
   const u8* end = std::remove_if(queue_.order, queue_.order + queue_.length, [&](u8 place) {
     return queue_.entries[place].taken >= queue_.entries[place].reads;

@@ -80,7 +80,6 @@ class Card {
   std::exception_ptr failure_;
   bool stopping_ = false;
   double kernel_seconds_ = 0;
-  u64 reruns_ = 0;
   std::thread thread_;
 };
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "aligners/bowtie2/cpu_search.hpp"
+#include "base/error.hpp"
 #include "base/system.hpp"
 #include "cuda/aligners/bowtie2/card.hpp"
 
@@ -24,9 +25,14 @@ class GpuJob final : public SearchJob {
   GpuJob(Card& card, PackedReads reads, LastResort& last_resort)
       : card_(card), reads_(std::move(reads)), last_resort_(last_resort) {
     constexpr std::size_t kLeastPoolWordsPerRead = 32;
-    const std::size_t words_at = 3 * reads_.size();
+    constexpr std::size_t kAlignment = alignof(PackedRead) / sizeof(u32);
+    const std::size_t words_at = (3 * reads_.size() + kAlignment - 1) / kAlignment * kAlignment;
     const std::size_t pool_at = words_at + reads_.words.size();
-    buffer_ = card.take_buffer(pool_at + kLeastPoolWordsPerRead * reads_.size());
+    try {
+      buffer_ = card.take_buffer(pool_at + kLeastPoolWordsPerRead * reads_.size());
+    } catch (const MemoryError&) {
+      return;  // other programs have filled the card since the start, so the CPU takes this job
+    }
     u32* memory = buffer_->data();
     entry_.starts = memory;
     entry_.places = reinterpret_cast<ResultPlace*>(memory + reads_.size());
@@ -38,8 +44,9 @@ class GpuJob final : public SearchJob {
   }
 
   const Result& next_result() override {
-    if (next_ == 0) first_ = fetch(std::move(first_round_), reads_.size());
     const std::size_t read = next_++;
+    if (!buffer_) return search_on_cpu(read);
+    if (read == 0) first_ = fetch(std::move(first_round_), reads_.size());
     const ResultPlace place = first_.places[read];
     if (is_stored(place)) return first_.result(place);
     if (fits_a_later_round(place)) {
@@ -47,9 +54,7 @@ class GpuJob final : public SearchJob {
       const ResultPlace later = later_.places[next_later_++];
       if (is_stored(later)) return later_.result(later);
     }
-    if (!cpu_search_) cpu_search_.emplace(last_resort_.context.get()->get());
-    ++last_resort_.reads;
-    return cpu_search_->search(reads_[read]);
+    return search_on_cpu(read);
   }
 
  private:
@@ -66,6 +71,12 @@ class GpuJob final : public SearchJob {
 
   [[nodiscard]] bool fits_a_later_round(ResultPlace place) const {
     return place.first_word == ResultPlace::kNoRoom && place.words <= entry_.pool_words;
+  }
+
+  const Result& search_on_cpu(std::size_t read) {
+    if (!cpu_search_) cpu_search_.emplace(last_resort_.context.get()->get());
+    ++last_resort_.reads;
+    return cpu_search_->search(reads_[read]);
   }
 
   // In pieces that fit a staging buffer, which saves a copy.

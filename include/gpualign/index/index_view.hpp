@@ -107,6 +107,24 @@ struct BwtView {
     return next_rows(block_of(row), row);
   }
 
+  // The same for one letter, which is cheaper.
+  template <typename Row>
+  [[nodiscard]] GPUALIGN_HD Row next_row(const BwtBlock& block, Row row, u32 letter) const {
+    const u32 before = static_cast<u32>(row) % BwtBlock::kRows;
+    const u64 equal = (block.low_bits ^ (u64{letter & 1} - 1)) &
+                      (block.high_bits ^ (u64{letter >> 1} - 1)) & ((u64{1} << before) - 1);
+    const bool has_dollar =
+        letter == 0 && static_cast<Row>(row - 1 - static_cast<Row>(dollar_row)) < before;
+    const PerLetter<u32> firsts{block.next_rows[0], block.next_rows[1], block.next_rows[2],
+                                block.next_rows[3]};
+    const u32 low = firsts[letter] + popcount(equal) - (has_dollar ? 1 : 0);
+    if constexpr (sizeof(Row) == sizeof(u32)) {
+      return low;
+    } else {
+      return widen(superblocks[(row >> kSuperblockShift) * 4 + letter], low);
+    }
+  }
+
   // The letter before the suffix of `row`, which `block` holds.
   static GPUALIGN_HD u32 letter_of(const BwtBlock& block, u64 row) {
     const u32 bit = static_cast<u32>(row) % BwtBlock::kRows;

@@ -64,9 +64,7 @@ class HostContext {
 
 // Settings that change only the GPU back end's speed.
 struct GpuTuning {
-  u32 seats_per_warp = 8;
-  u32 seat_bytes = (64 << 10) + 128;  // an odd number of cache lines, to spread them over the sets
-  u32 large_arena_bytes = 1 << 20;
+  u32 arena_bytes = (1 << 20) + 17 * 128;  // an odd number of cache lines, to spread over the sets
   u32 job_bytes = 16 << 20;
 };
 

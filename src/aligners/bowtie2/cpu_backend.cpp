@@ -1,5 +1,5 @@
 // The CPU back end: a read is searched by the thread that asks for its result.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

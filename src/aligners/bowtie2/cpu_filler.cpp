@@ -6,12 +6,9 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "gpualign/aligners/bowtie2/backtrace.hpp"
 
 namespace gpualign::bowtie2 {
 namespace {
-
-using Band = CpuFiller::Band;
 
 constexpr u32 kWidestVector = 16;
 constexpr i16 kPastTheWindow = kN + 1;
@@ -69,6 +66,7 @@ struct Matrix {
   u32 rows;
   u32 columns;
   i32 no_path;
+  i32 floor;
 
   [[nodiscard]] i32 at(u32 row, u32 column) const {
     const bool is_stored = bands[row].first <= column && column < bands[row].end;
@@ -77,33 +75,24 @@ struct Matrix {
 
   void mark(u32 row, u32 column) const { cells[row * stride + column] |= 1; }
 
+  [[nodiscard]] Band band(u32 row) const {
+    return {bands[row].first, std::min(bands[row].end, columns)};
+  }
+
   template <typename Visit>
-  void for_each_from(u32 first_row, i32 least, const Visit& visit) const {
+  void for_each_strip(u32 row, const Visit& visit) const {
     constexpr u32 kLanes = 8;
     using S = Simd<kLanes>;
-    least -= no_path;
-    for (u32 row = first_row; row < rows; ++row) {
-      const i16* values = cells + row * stride;
-      for (u32 first = bands[row].first; first < bands[row].end; first += kLanes) {
-        if (!S::any(S::load(values + first) >= S::all(least))) continue;
-        for (u32 column = first; column < std::min(first + kLanes, columns); ++column) {
-          if (values[column] >= least) visit(row, column, values[column] + no_path);
-        }
-      }
+    const i16* values = cells + row * stride;
+    for (u32 first = bands[row].first, end = band(row).end; first < end; first += kLanes) {
+      if (S::any(S::load(values + first) >= S::all(floor - no_path))) visit(first);
     }
   }
 };
 
-struct OneThread {
-  static constexpr u32 kSize = 1;
-  [[nodiscard]] static u32 rank() { return 0; }
-  static void sync() {}
-  [[nodiscard]] static u64 max(u64 value) { return value; }
-};
-
 // `letters` holds each column's, and `insertions` is a row of scratch. Gives the highest score.
 template <u32 kLanes>
-GPUALIGN_HD i32 fill_rows(const Scoring& scoring, const OrientedRead read, const Matrix matrix,
+GPUALIGN_HD i32 fill_rows(const Scoring& scoring, const Fill& fill, const Matrix matrix,
                           const i16* letters, i16* insertions) {
   using S = Simd<kLanes>;
   using Vector = typename S::Vector;
@@ -117,8 +106,9 @@ GPUALIGN_HD i32 fill_rows(const Scoring& scoring, const OrientedRead read, const
   Vector deletion_ramp = deletion_further;
   for (u32 lane = 1; lane < kLanes; ++lane) deletion_ramp[lane] *= static_cast<i16>(lane + 1);
 
-  const u32 width = (matrix.columns + kLanes - 1) / kLanes * kLanes;
-  Band above{0, width};
+  const OrientedRead read = fill.read;
+  const i64 last_diagonal = fill.last_diagonal(scoring);
+  Band above{0, matrix.columns};
   Vector highest = none;
   for (u32 row = 0; row < matrix.rows; ++row) {
     const PackedBase base = read[row];
@@ -128,6 +118,7 @@ GPUALIGN_HD i32 fill_rows(const Scoring& scoring, const OrientedRead read, const
     i16* cells = matrix.cells + row * matrix.stride;
     Vector above_before = none;
     Vector deletions = none;  // the best path to the last column, were opening a gap free
+    const i64 width = std::min<i64>(matrix.columns, row + last_diagonal + 1);
     u32 column = above.first;
     for (; column < width; column += kLanes) {
       if (column > above.end && !S::any(deletions > none)) break;
@@ -170,9 +161,9 @@ GPUALIGN_HD i32 fill_rows(const Scoring& scoring, const OrientedRead read, const
 #ifdef __x86_64__
 __attribute__((target("avx2")))
 #endif
-i32 fill_rows_widely(const Scoring& scoring, const OrientedRead& read, const Matrix& matrix,
+i32 fill_rows_widely(const Scoring& scoring, const Fill& fill, const Matrix& matrix,
                      const i16* letters, i16* insertions) {
-  return fill_rows<kWidestVector>(scoring, read, matrix, letters, insertions);
+  return fill_rows<kWidestVector>(scoring, fill, matrix, letters, insertions);
 }
 
 bool has_avx2() {
@@ -195,10 +186,10 @@ void CpuFiller::compute(const Context& context, Fill& fill, Arena& arena) {
     throw InputError("a read's length times the fragment length is above the limit of " +
                      std::to_string(kMostCells) + "; lower -X");
   }
-  window_.resize(u64{fill.columns} + 1);
+  window_.resize(fill.window_words());
   read_window(context, fill, OneThread(), window_.data());
   columns_.assign(2 * stride, kPastTheWindow);
-  std::copy_n(window_.begin(), fill.columns, columns_.begin());
+  std::copy_n(reinterpret_cast<const u8*>(window_.data()), fill.columns, columns_.begin());
   cells_.clear();
   cells_.resize(rows * stride * sizeof(i16));
   bands_.assign(rows, {0, 0});
@@ -207,16 +198,21 @@ void CpuFiller::compute(const Context& context, Fill& fill, Arena& arena) {
                       stride,
                       rows,
                       fill.columns,
-                      2 * fill.no_path(scoring)};
+                      2 * fill.no_path(scoring),
+                      2 * fill.floor};
   i16* insertions = columns_.data() + stride;
-  const i32 highest =
-      uses_avx2_ ? fill_rows_widely(scoring, fill.read, matrix, columns_.data(), insertions)
-                 : fill_rows<8>(scoring, fill.read, matrix, columns_.data(), insertions);
+  const i32 highest = uses_avx2_
+                          ? fill_rows_widely(scoring, fill, matrix, columns_.data(), insertions)
+                          : fill_rows<8>(scoring, fill, matrix, columns_.data(), insertions);
 
   edits_.resize(std::max<u64>(edits_.size(), rows + stride));
+  groups_.resize(std::max<u64>(groups_.size(), rows));
   for (;;) {
-    const TraceMemory memory{window_.data(), edits_.data(), candidates_.data(), candidates_.size()};
-    if (Backtrace(scoring, fill, OneThread(), matrix, memory).list_attempts(highest, arena)) break;
+    const TraceMemory memory{
+        window_.data(),
+        edits_.data(),
+        {candidates_.data(), static_cast<u32>(candidates_.size()), groups_.data()}};
+    if (Backtrace(scoring, fill, OneThread(), matrix, memory, highest).list_attempts(arena)) break;
     candidates_.resize(std::max<u64>(4096, 4 * candidates_.size()));
   }
 }

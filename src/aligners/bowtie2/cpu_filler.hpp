@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/byte_buffer.hpp"
-#include "gpualign/aligners/bowtie2/fill.hpp"
+#include "gpualign/aligners/bowtie2/backtrace.hpp"
 
 namespace gpualign::bowtie2 {
 
@@ -19,20 +19,15 @@ class CpuFiller {
   // Throws InputError if the rectangle has more than kMostCells.
   void compute(const Context& context, Fill& fill, Arena& arena);
 
-  // The columns of a row outside which no cell has a path.
-  struct Band {
-    u32 first;
-    u32 end;
-  };
-
  private:
   bool uses_avx2_;
   ByteBuffer cells_;
   std::vector<Band> bands_;
-  std::vector<u8> window_;
+  std::vector<u64> window_;
   std::vector<i16> columns_;
   std::vector<Edit> edits_;
   std::vector<u64> candidates_;
+  std::vector<CandidateGroup> groups_;
 };
 
 }  // namespace gpualign::bowtie2

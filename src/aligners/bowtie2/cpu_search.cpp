@@ -15,7 +15,7 @@ using Status = ReadSearch::Status;
 Status run_until_stopped(const Context& context, ReadSearch& search) {
   return with_fast_popcount([&] {
     Status status = Status::kRunning;
-    while (status == Status::kRunning) status = search.step(context);
+    while (status == Status::kRunning) status = search.step(context, OneThread());
     return status;
   });
 }

@@ -26,6 +26,26 @@ u8 letter_of(char base) {
   return kLetters[static_cast<u8>(base)];
 }
 
+void pack_strands(std::string_view bases, LetterWord* forward, LetterWord* reverse) {
+  constexpr u32 kRows = LetterWord::kRows;
+  const auto length = static_cast<u32>(bases.size());
+  for (u32 first = 0; first < length; first += kRows) {
+    LetterWord word{};
+    for (u32 row = std::min(first + kRows, length); row-- > first;) {
+      const u32 letter = letter_of(bases[row]);
+      word = {word.letters << 2 | letter % kN, word.ns << 2 | letter / kN};
+    }
+    forward[first / kRows] = word;
+  }
+  const OrientedRead read{forward, nullptr, length, false};
+  for (u32 first = 0; first < length; first += kRows) {
+    const u32 count = std::min(kRows, length - first);
+    const Letters backwards = read.letters(length - first - count, count);
+    const auto ns = static_cast<u32>(backwards.ns);
+    reverse[first / kRows] = {~static_cast<u32>(backwards.letters | 3 * ns), ns};
+  }
+}
+
 // Towards zero. The logarithm of an empty read's length is infinite, and may give no number.
 i64 whole(double value, double least, double most) {
   return static_cast<i64>(std::isnan(value) ? least : std::clamp(value, least, most));
@@ -77,7 +97,7 @@ u32 ReadPacker::random_seed_of(const ReadView& read) const {
   return seed;
 }
 
-PackedMate ReadPacker::pack(const ReadView& read, PackedBase* bases) const {
+PackedMate ReadPacker::pack(const ReadView& read, LetterWord* data) const {
   const std::size_t length = read.bases.size();
   const auto n_penalty = static_cast<u8>(scoring_.n_penalty);
   PackedMate mate{static_cast<u16>(length),
@@ -93,24 +113,34 @@ PackedMate ReadPacker::pack(const ReadView& read, PackedBase* bases) const {
                      " either way; " + (scoring_.local ? "lower --ma" : "raise --score-min"));
   }
   mate.floor = static_cast<i16>(floor(length));
+  const std::size_t strand_words = mate.strand_words();
+  pack_strands(read.bases, data, data + strand_words);
+  auto* penalties = reinterpret_cast<u8*>(data + 2 * strand_words);
+  u8 largest = n_penalty;
   for (std::size_t i = 0; i < length; ++i) {
-    const u8 letter = letter_of(read.bases[i]);
-    bases[i] = {letter, letter == kN ? n_penalty : penalties_[static_cast<u8>(read.qualities[i])]};
-    mate.largest_penalty = std::max(mate.largest_penalty, bases[i].penalty);
+    const u8 penalty = penalties_[static_cast<u8>(read.qualities[i])];
+    penalties[i] = letter_of(read.bases[i]) == kN ? n_penalty : penalty;
+    largest = std::max(largest, penalties[i]);
   }
+  mate.largest_penalty = largest;
   return mate;
 }
 
 void ReadPacker::append(const ReadView& first, const ReadView& second, PackedReads& reads) const {
   assert(first.bases.size() <= kLongestRead && second.bases.size() <= kLongestRead);
   const std::size_t start = reads.words.size();
+  const auto data_words = [](const ReadView& read) {
+    PackedMate mate{};
+    mate.length = static_cast<u16>(read.bases.size());
+    return std::size_t{mate.data_words()};
+  };
   const std::size_t bytes =
-      sizeof(PackedRead) + (first.bases.size() + second.bases.size()) * sizeof(PackedBase);
+      sizeof(PackedRead) + (data_words(first) + data_words(second)) * sizeof(LetterWord);
   reads.starts.push_back(static_cast<u32>(start));
-  reads.words.resize(start + (bytes + sizeof(u32) - 1) / sizeof(u32));
+  reads.words.resize(start + bytes / sizeof(u32));
   auto& read = *reinterpret_cast<PackedRead*>(&reads.words[start]);
-  auto* bases = reinterpret_cast<PackedBase*>(&read + 1);
-  read = {random_seed_of(first), {pack(first, bases), pack(second, bases + first.bases.size())}};
+  auto* data = reinterpret_cast<LetterWord*>(&read + 1);
+  read = {random_seed_of(first), {pack(first, data), pack(second, data + data_words(first))}};
   if (read.mates[0].filtered || read.mates[1].filtered) return;
   read.random_seed ^= random_seed_of(second);
   for (PackedMate& mate : read.mates) {

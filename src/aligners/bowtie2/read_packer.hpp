@@ -45,7 +45,7 @@ class ReadPacker {
     u32 seed_interval;
   };
 
-  PackedMate pack(const ReadView& read, PackedBase* bases) const;
+  PackedMate pack(const ReadView& read, LetterWord* data) const;
 
   Scoring scoring_;
   u32 seed_salt_;

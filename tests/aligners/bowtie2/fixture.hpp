@@ -17,9 +17,10 @@ namespace gpualign::bowtie2 {
 // Options as a command line gives them.
 using Words = std::vector<const char*>;
 
-inline const auto kOptionSets =
-    ::testing::Values(Words{"-L", "10"}, Words{"--local", "-L", "12", "-k", "30"},
-                      Words{"-a", "-X", "900"}, Words{"--local", "-N", "1", "--cp-min", "60"});
+inline const auto kOptionSets = ::testing::Values(
+    Words{"-L", "10"}, Words{"--local", "-L", "12", "-k", "30"}, Words{"-a", "-X", "900"},
+    Words{"--local", "-N", "1", "--cp-min", "60"},
+    Words{"-L", "5", "--rdg", "2,1", "--rfg", "2,1", "--gbar", "1", "--np", "0", "--mp", "255,3"});
 
 inline std::vector<u32> words_of(const Result& result) {
   const Alignment* end = result.first_alignment();

@@ -1,5 +1,9 @@
 #include "support/gpu.hpp"
+
+#include <array>
+
 #include "aligners/bowtie2/fixture.hpp"
+#include "cuda/runtime/device.hpp"
 
 namespace gpualign::bowtie2 {
 namespace {
@@ -25,16 +29,29 @@ TEST_P(GpuSearchTest, GivesTheResultsOfTheCpu) {
 
 TEST_P(GpuSearchTest, LittleMemoryAndShortLaunchesChangeNoResult) {
   GPUALIGN_NEED_GPU();
-  const auto backend = compare(
-      {.seats_per_warp = 32, .seat_bytes = 4096, .large_arena_bytes = 8192, .job_bytes = 4096},
-      0.05);
-  EXPECT_GT(backend->stats()[0].reads_rerun, 0U);
+  const auto backend = compare({.arena_bytes = 8192, .job_bytes = 4096}, 0.05);
   EXPECT_GT(backend->reads_left_to_cpu(), 0U);
 }
 
 TEST_P(GpuSearchTest, SmallPoolOfResultsChangesNoResult) {
   GPUALIGN_NEED_GPU();
   compare({.job_bytes = 4096}, 100);
+}
+
+TEST_P(GpuSearchTest, CardThatFillsUpAfterTheStartChangesNoResult) {
+  GPUALIGN_NEED_GPU();
+  DeviceOptions device;
+  device.memory_cap_bytes = u64{3} << 30;
+  const Cards cards = open_cards(device, select_gpus(device));
+  const auto backend = make_gpu_backend(setup_, cards);
+  const cuda::DeviceArray<char> rest(*cards[0], cards[0]->available_bytes(), "another program");
+  // So short a run starts with one job's buffer.
+  const std::array jobs = {backend->submit(reads_), backend->submit(reads_)};
+  for (const auto& job : jobs) {
+    for (unsigned i = 0; i < kReads; ++i)
+      EXPECT_EQ(words_of(job->next_result()), expected_[i]) << i;
+  }
+  EXPECT_EQ(backend->reads_left_to_cpu(), kReads);
 }
 
 INSTANTIATE_TEST_SUITE_P(Options, GpuSearchTest, kOptionSets);

@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "gpualign/aligners/bowtie2/settings.hpp"
+#include "gpualign/aligners/bowtie2/team.hpp"
 
 namespace gpualign::bowtie2 {
 
@@ -72,6 +73,20 @@ class List {
   GPUALIGN_HD void push(Arena& arena, const T& item) {
     if (size_ == capacity_ && !reserve(arena, greater<u64>(4, u64{2} * size_))) return;
     items_[size_++] = item;
+  }
+
+  // Each thread that has an item pushes it, in the order of their ranks.
+  template <typename Team>
+  GPUALIGN_HD void push_each(Team team, Arena& arena, bool has_item, const T& item) {
+    const u32 owners = team.ballot(has_item);
+    if (owners == 0) return;
+    const u32 first = size_;
+    const u32 end = first + popcount(owners);
+    as_leader(team, [&] {
+      if (end <= capacity_ || reserve(arena, greater<u64>(4, u64{2} * end))) size_ = end;
+    });
+    if (has_item && size_ == end) items_[first + count_before(team, owners)] = item;
+    team.sync();
   }
 
   // Heapsort. `before` must leave no ties.

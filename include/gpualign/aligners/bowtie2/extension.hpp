@@ -88,6 +88,7 @@ class Extension {
   }
 
   GPUALIGN_HD Outcome try_next_row(const Context& context, ReadState& state) {
+    if (entry_ == list.entries.size() && list.enter_sampled_row(state.arena)) --entry_;
     if (entry_ == list.entries.size()) return end_pass(context, state);
     WorkList::Entry& entry = list.entries[entry_];
     const Mate& mate = state.mates[anchor_];

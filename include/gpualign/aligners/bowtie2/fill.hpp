@@ -22,7 +22,7 @@ struct Fill {
   u32 n_ceiling = 0;
   i32 largest_penalty = 0;
 
-  List<Attempt> attempts;  // by falling score
+  List<Attempt> attempts;  // by falling score, up to the last that succeeds
   bool wide = false;       // Bowtie 2 would use 16-bit cells, which shows in its random stream
   u32 next_attempt = 0;
 
@@ -30,6 +30,14 @@ struct Fill {
   // No score is stored below this one, which stands for "no path".
   [[nodiscard]] GPUALIGN_HD i32 no_path(const Scoring& scoring) const {
     return scoring.local ? 0 : floor - 1;
+  }
+
+  [[nodiscard]] GPUALIGN_HD u32 window_words() const { return (columns + 7) / 8 + 1; }
+
+  // End to end, no path that passes a later diagonal reaches the last row at or above the floor.
+  [[nodiscard]] GPUALIGN_HD i64 last_diagonal(const Scoring& scoring) const {
+    if (scoring.local) return columns;
+    return i64{columns} - read.length + scoring.insertion.longest(-floor, 0);
   }
 
   // Cuts the positions first..last to the reference. False if none is left.
@@ -54,13 +62,26 @@ struct Fill {
 
   // Replays attempts until one succeeds; null if none does. `lowest_score` never falls.
   GPUALIGN_HD const Alignment* next(i32 lowest_score, Random& random) {
-    while (next_attempt < attempts.size() && attempts[next_attempt].score >= lowest_score) {
+    while (next_attempt < attempts.size()) {
+      const Attempt attempt = attempts[next_attempt++];
+      if (attempt.score < lowest_score) continue;
       random.reseed_after_backtrace(wide);
-      if (const Alignment* found = attempts[next_attempt++].alignment) return found;
+      if (attempt.alignment != nullptr) return attempt.alignment;
     }
     return nullptr;
   }
 };
+
+// Gives the reference letter of each column and of at least one more, eight to a word.
+template <typename Team>
+GPUALIGN_HD void read_window(const Context& context, const Fill& fill, Team team, u64* window) {
+  ReferenceCursor reference(context.index, fill.reference, fill.first_position);
+  GPUALIGN_ROLLED
+  for (u64 word = team.rank(); word < fill.window_words(); word += Team::kSize) {
+    window[word] = reference.eight_letters(fill.first_position + 8 * word);
+  }
+  team.sync();
+}
 
 // The longest deletion or insertion that leaves a mate at or above `floor`.
 GPUALIGN_HD u32 longest_gap(const Scoring& scoring, const Mate& mate, i32 floor) {

@@ -22,6 +22,20 @@ class Random {
     return high << 32 | draw();
   }
 
+  // The stream after so many draws, below 128.
+  [[nodiscard]] GPUALIGN_HD Random after(u32 draws) const {
+    Random later = *this;
+    u32 factor = kFactor;
+    u32 term = kTerm;
+    for (u32 bit = 1; bit < 128; bit *= 2) {
+      term *= factor + 1;
+      factor *= factor;
+      if ((draws & bit) != 0) later.state_ = factor * later.state_ + term;
+    }
+    later.fresh_ &= draws == 0;
+    return later;
+  }
+
   // As wide as the index's rows.
   GPUALIGN_HD u64 draw_row(bool large) { return large ? draw64() : draw(); }
 
@@ -43,70 +57,13 @@ class Random {
   }
 
  private:
-  GPUALIGN_HD u32 advance() { return state_ = 1664525 * state_ + 1013904223; }
+  static constexpr u32 kFactor = 1664525;
+  static constexpr u32 kTerm = 1013904223;
+
+  GPUALIGN_HD u32 advance() { return state_ = kFactor * state_ + kTerm; }
 
   u32 state_ = 0;
   bool fresh_ = true;
-};
-
-// Yields the numbers below `size` in random order. A large picker draws until it meets a new
-// number, and changes to shuffling once a tenth are out.
-class Picker {
- public:
-  Picker() = default;
-  GPUALIGN_HD Picker(u32 size, bool always_shuffles)
-      : size_(size), left_(size), shuffles_(always_shuffles || size < kLeastForRetrying) {}
-
-  [[nodiscard]] GPUALIGN_HD bool exhausted() const { return left_ == 0; }
-
-  GPUALIGN_HD u32 pick(Random& random, Arena& arena) {
-    assert(left_ > 0);
-    if (size_ == 1) return --left_;
-    return shuffles_ ? pick_by_shuffling(random, arena) : pick_by_retrying(random, arena);
-  }
-
- private:
-  static constexpr u32 kLeastForRetrying = 128;
-
-  GPUALIGN_HD u32 pick_by_retrying(Random& random, Arena& arena) {
-    u32 value = 0;
-    for (bool is_out = true; is_out;) {
-      value = random.draw() % size_;
-      is_out = false;
-      for (const u32 out : out_) is_out |= out == value;
-    }
-    out_.push(arena, value);
-    --left_;
-    shuffles_ = out_.size() >= greater(16U, static_cast<u32>(0.1F * static_cast<float>(size_)));
-    return value;
-  }
-
-  GPUALIGN_HD u32 pick_by_shuffling(Random& random, Arena& arena) {
-    if (rest_ == nullptr && !list_the_rest(arena)) return 0;
-    exchange(rest_[0], rest_[random.draw() % left_]);
-    --left_;
-    return *rest_++;
-  }
-
-  GPUALIGN_HD bool list_the_rest(Arena& arena) {
-    rest_ = arena.allocate<u32>(size_);
-    if (rest_ == nullptr) return false;
-    GPUALIGN_ROLLED
-    for (u32 i = 0; i < size_; ++i) rest_[i] = i;
-    if (out_.empty()) return true;
-    for (const u32 out : out_) rest_[out] = kNoLimit;
-    GPUALIGN_ROLLED
-    for (u32 i = 0, kept = 0; i < size_; ++i) {
-      if (rest_[i] != kNoLimit) rest_[kept++] = i;
-    }
-    return true;
-  }
-
-  List<u32> out_;
-  u32* rest_ = nullptr;
-  u32 size_ = 0;
-  u32 left_ = 0;
-  bool shuffles_ = false;
 };
 
 }  // namespace gpualign::bowtie2

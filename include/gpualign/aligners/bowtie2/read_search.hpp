@@ -1,7 +1,8 @@
 // The search of one read or pair: exact hits, hits with one mismatch, then rounds of seeds.
 //
-// A back end calls `step` for as long as it likes, and computes the fills that are asked for. The
-// work of a step is bounded by the read's length and the arena's size. A search must not be moved.
+// A back end's team calls `step` for as long as it likes, and computes the fills that are asked
+// for. The work of a step is bounded by the read's length and the arena's size. Between steps a
+// search may be copied elsewhere, but its arena must stay.
 #pragma once
 
 #include "gpualign/aligners/bowtie2/extension.hpp"
@@ -28,7 +29,7 @@ class ReadSearch {
     for (u32 number = 0; number < 2; ++number) {
       Mate& mate = state_.mates[number];
       mate.packed = read.mates[number];
-      mate.bases = read.bases(number);
+      mate.data = read.data(number);
       mate.floor = mate.packed.floor;
       mate.perfect = mate.packed.length * settings.scoring.bonus;
       mate.stopped = mate.packed.filtered;
@@ -41,9 +42,23 @@ class ReadSearch {
     }
   }
 
-  GPUALIGN_HD Status step(const Context& context) {
-    const Status status = state_.arena.overflowed() ? Status::kOverflowed : advance(context);
-    return state_.arena.overflowed() ? Status::kOverflowed : status;
+  template <typename Team>
+  GPUALIGN_HD Status step(const Context& context, Team team) {
+    constexpr u32 kLeaderSteps = 64;
+    const bool needs_team = step_ >= Step::kWholeRead && !state_.arena.overflowed();
+    team.sync();
+    if (needs_team) advance_together(context, team);
+    as_leader(team, [&] {
+      Status status = Status::kRunning;
+      GPUALIGN_ROLLED
+      for (u32 steps = 0; steps < kLeaderSteps && status == Status::kRunning &&
+                          step_ < Step::kWholeRead && !state_.arena.overflowed();
+           ++steps) {
+        status = advance(context);
+      }
+      status_ = state_.arena.overflowed() ? Status::kOverflowed : status;
+    });
+    return status_;
   }
 
   // After kNeedsFill. The fill's attempts belong in `arena`.
@@ -59,14 +74,18 @@ class ReadSearch {
   enum class Step : u8 {
     kStage,
     kSearchMate,
+    kSeeded,
+    kExtendMate,
+    kRanked,
+    kGrown,
+    kExtend,
+    kSelect,
+    // These take the whole team.
     kWholeRead,
     kSeeds,
-    kExtendMate,
     kRank,
     kGrow,
-    kSample,
-    kExtend,
-    kSelect
+    kSample
   };
   static constexpr u32 kExactStage = 0;
   static constexpr u32 kFirstSeedStage = 2;
@@ -75,24 +94,50 @@ class ReadSearch {
     switch (step_) {
       case Step::kStage: start_stage(context); break;
       case Step::kSearchMate: start_search(context); break;
-      case Step::kWholeRead:
-        if (whole_read_.step(context, state_.arena, mate())) next_turn(Step::kSearchMate);
-        break;
-      case Step::kSeeds: search_seed(context); break;
+      case Step::kSeeded: store_seeds(context); break;
       case Step::kExtendMate: start_extension(context); break;
-      case Step::kRank: rank_seed(context); break;
-      case Step::kGrow:
-        if (!extension_.list.grow(context, state_.arena, mate())) break;
+      case Step::kRanked: start_growing(context); break;
+      case Step::kGrown:
         extension_.list.add_small_ranges(context, state_.arena);
-        step_ = Step::kSample;
-        break;
-      case Step::kSample:
-        if (extension_.list.sample(state_)) step_ = Step::kExtend;
+        step_ = extension_.list.sampler.is_complete() ? Step::kExtend : Step::kSample;
         break;
       case Step::kExtend: return extend(context);
-      case Step::kSelect: selection_.choose(context.settings, state_); return Status::kDone;
+      default: selection_.choose(context.settings, state_); return Status::kDone;
     }
     return Status::kRunning;
+  }
+
+  template <typename Team>
+  GPUALIGN_HD void advance_together(const Context& context, Team team) {
+    WorkList& list = extension_.list;
+    Arena& arena = state_.arena;
+    Step next = step_;
+    switch (step_) {
+      case Step::kWholeRead:
+        if (whole_read_.step(context, team, arena, mate())) next = Step::kSearchMate;
+        break;
+      case Step::kSeeds:
+        if (context.settings.seed_mismatches == 0) {
+          search_exact_seeds(context, team, arena, mate());
+        } else {
+          search_inexact_seed(context, team, arena, mate());
+        }
+        if (mate().seeds.size() == 2 * seed_count(context.settings, mate())) next = Step::kSeeded;
+        break;
+      case Step::kRank:
+        if (list.rank(context, team, state_, mate())) next = Step::kRanked;
+        break;
+      case Step::kGrow:
+        if (list.grow(context, team, arena, mate())) next = Step::kGrown;
+        break;
+      default:
+        list.sampler.draw(team, state_);
+        if (list.sampler.is_complete()) next = Step::kExtend;
+    }
+    as_leader(team, [&] {
+      if (next == Step::kSearchMate) ++turn_;
+      step_ = next;
+    });
   }
 
   [[nodiscard]] GPUALIGN_HD bool is_seeding() const { return stage_ >= kFirstSeedStage; }
@@ -151,10 +196,8 @@ class ReadSearch {
     step_ = Step::kSeeds;
   }
 
-  GPUALIGN_HD void search_seed(const Context& context) {
-    search_next_seed(context, state_.arena, mate());
-    if (mate().seeds.size() < 2 * seed_count(context.settings, mate())) return;
-    store_.add(context, state_.arena, mate());
+  GPUALIGN_HD void store_seeds(const Context& context) {
+    store_.add(context, state_, mate_number());
     if (mate().seeds_with_hits == 0) {
       mate().stopped = true;
       turn_ = 1;  // Bowtie 2 then leaves the other mate unseeded in this round
@@ -186,8 +229,7 @@ class ReadSearch {
     step_ = Step::kExtend;
   }
 
-  GPUALIGN_HD void rank_seed(const Context& context) {
-    if (!extension_.list.rank(context, state_, mate())) return;
+  GPUALIGN_HD void start_growing(const Context& context) {
     step_ = Step::kGrow;
     if (extension_.start(context, state_, mate_number(), false)) return;
     mate().stopped = true;
@@ -227,6 +269,7 @@ class ReadSearch {
   u32 leader_ = 0;  // the mate whose turn is first
   u32 turn_ = 0;
   Step step_ = Step::kStage;
+  Status status_ = Status::kRunning;
 };
 
 }  // namespace gpualign::bowtie2

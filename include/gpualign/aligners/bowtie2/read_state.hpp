@@ -35,6 +35,10 @@ struct CoveredSpan {
   u16 from;
   u16 end;
   bool reverse;
+
+  [[nodiscard]] GPUALIGN_HD bool covers(const CoveredSpan& seed) const {
+    return reverse == seed.reverse && from <= seed.from && seed.end <= end && rows >= seed.rows;
+  }
 };
 
 // Single alignments or concordant pairs, in the order of recording.
@@ -70,7 +74,7 @@ struct Findings {
 
 struct Mate {
   PackedMate packed{};
-  const PackedBase* bases = nullptr;
+  const LetterWord* data = nullptr;
   i32 floor = 0;
   i32 perfect = 0;
   bool allows[2] = {};  // the forward strand, the reverse strand
@@ -85,7 +89,7 @@ struct Mate {
 
   [[nodiscard]] GPUALIGN_HD u32 length() const { return packed.length; }
   [[nodiscard]] GPUALIGN_HD OrientedRead oriented(bool reverse) const {
-    return {bases, packed.length, reverse};
+    return OrientedRead::of(packed, data, reverse);
   }
   [[nodiscard]] GPUALIGN_HD u32 seed_length(const Settings& settings) const {
     return lesser(settings.seed_length, length());

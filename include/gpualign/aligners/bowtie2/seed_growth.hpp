@@ -20,21 +20,15 @@ class SeedGrowth {
 
   [[nodiscard]] GPUALIGN_HD u32 left() const {
     const u32 most = lesser<u32>(hit_.start, u32{kFarthest});
+    if (hit_.offset != kUnknownOffset) return left_in_text(lesser<u64>(most, hit_.offset));
     u32 steps = 0;
-    if (hit_.offset != kUnknownOffset) {
-      while (steps < most && steps < hit_.offset &&
-             agrees(hit_.start - 1 - steps, index_.letter(hit_.offset - 1 - steps))) {
-        ++steps;
-      }
-      return steps;
-    }
     for (Range range{hit_.range.top, lesser<u64>(hit_.range.size, hit_.kept_rows)}; steps < most;
          ++steps) {
-      const Branches branches = index_.branches(range);
-      u32 letter = 0;
-      while (letter < kN && branches[letter].size != range.size) ++letter;
-      if (letter == kN || !agrees(hit_.start - 1 - steps, letter)) break;
-      range = branches[letter];
+      const u32 letter = read_.letter(hit_.start - 1 - steps);
+      const Range next =
+          index_.branch(range, letter == kN ? index_.letter_before(range.top) : letter);
+      if (next.size != range.size) break;
+      range = next;
     }
     return steps;
   }
@@ -51,13 +45,16 @@ class SeedGrowth {
       if (range.size > wanted) {
         branches = index_.branches(range);
         letter = 0;
-        if (++depth > kDeepestOnGpu && kOnGpu) arena_.overflow();
+        if (++depth > kDeepestOnGpu && kOnGpu) {
+          arena_.overflow();
+          break;
+        }
       } else {
         if (range.size > 0) compare(range, depth);
         wanted -= range.size;
         ++letter;
       }
-      if (letter >= kN || arena_.overflowed()) break;
+      if (letter >= kN) break;
       range = branches[letter];
     }
     return reach_;
@@ -66,8 +63,22 @@ class SeedGrowth {
  private:
   static constexpr u32 kFarthest = 255;
 
-  [[nodiscard]] GPUALIGN_HD bool agrees(u32 row, u32 letter) const {
-    return read_.letter(row) == letter || read_.letter(row) == kN;
+  // Among sixteen rows, as LetterWord marks them. An N of the read agrees with any letter.
+  [[nodiscard]] GPUALIGN_HD u32 disagreements(u32 row, u32 letters) const {
+    const LetterWord ours = read_.word_at(row);
+    return LetterWord::differences(ours.letters, letters) & ~ours.ns;
+  }
+
+  [[nodiscard]] GPUALIGN_HD u32 left_in_text(u32 most) const {
+    GPUALIGN_ROLLED
+    for (u32 steps = 0; steps < most;) {
+      const u32 count = lesser(most - steps, u32{LetterWord::kRows});
+      steps += count;
+      const u32 stops = disagreements(hit_.start - steps, index_.word_at(hit_.offset - steps)) &
+                        first_letters(count);
+      if (stops != 0) return steps - 1 - floor_log2(stops) / 2;
+    }
+    return most;
   }
 
   // Shortens the reach by a range whose strings have `depth` letters before the seed.
@@ -78,13 +89,14 @@ class SeedGrowth {
       const u64 after = depth + length_ +
                         (hit_.offset != kUnknownOffset ? hit_.offset : index_.locate(row, arena_));
       if (first_after_ == kUnknownOffset) first_after_ = after;
-      u32 steps = 0;
-      for (; steps < reach_ && after + steps < index_.length(); ++steps) {
-        const u32 letter = index_.letter(after + steps);
-        if (!agrees(hit_.start + length_ + steps, letter)) break;
-        if (after != first_after_ && letter != index_.letter(first_after_ + steps)) break;
+      reach_ = lesser<u64>(reach_, index_.length() - lesser(after, index_.length()));
+      GPUALIGN_ROLLED
+      for (u32 steps = 0; steps < reach_; steps += LetterWord::kRows) {
+        const u32 letters = index_.word_at(after + steps);
+        const u32 stops = disagreements(hit_.start + length_ + steps, letters) |
+                          LetterWord::differences(letters, index_.word_at(first_after_ + steps));
+        if (stops != 0) reach_ = lesser(reach_, steps + lowest_bit(stops) / 2);
       }
-      reach_ = steps;
     }
   }
 

@@ -18,7 +18,8 @@ GPUALIGN_HD bool is_lost_at_text_end(const TextIndex& index, const OrientedRead&
   for (u32 row = start; row < end; ++row) {
     if (read.letter(row) != index.letter(index.length() - (end - row))) return false;
   }
-  return index.find(read, start, end - 1).range.size == 1;
+  const u32 count = end - start;
+  return index.find(read.letters(start, count).letters >> 2, count - 1).size == 1;
 }
 
 // The order in which Bowtie 2 meets the hits of one seed under -N 1. It decides which of them
@@ -34,47 +35,69 @@ GPUALIGN_HD u32 meeting_order(const Hit& hit, u32 length, u32 ftab_chars) {
   return time << 4 | (in_right_half ? 0 : 8) | (unchanged ? kN : hit.changed_to);
 }
 
-// Appends the next seed to the mate's.
-GPUALIGN_HD void search_next_seed(const Context& context, Arena& arena, Mate& mate) {
-  const Settings& settings = context.settings;
-  const TextIndex index(context.index);
+// Forward, then reverse, for each number. Its range is still to be found.
+GPUALIGN_HD Hit hit_of_seed(const Settings& settings, const Mate& mate, u32 place) {
   Hit hit;
-  hit.seed = static_cast<u16>(mate.seeds.size() / 2);
-  hit.reverse = mate.seeds.size() % 2 == 1;
+  hit.seed = static_cast<u16>(place / 2);
+  hit.reverse = place % 2 == 1;
   hit.start = static_cast<u16>(mate.seed_start(settings, hit.seed, hit.reverse));
-  const OrientedRead read = mate.oriented(hit.reverse);
-  const u32 end = hit.start + mate.seed_length(settings);
-  Seed seed{0, mate.hits.size(), 0};
-  const auto add = [&](Range range, u32 changed_row, u32 changed_to) {
-    if (range.size == 0) return;
-    hit.range = range;
-    hit.changed_row = static_cast<u16>(changed_row);
-    hit.changed_to = static_cast<u8>(changed_to);
-    mate.hits.push(arena, hit);
-    seed.rows += range.size;
-  };
+  return hit;
+}
 
-  if (mate.allows[hit.reverse ? 1 : 0] && settings.seed_mismatches == 0) {
-    add(index.find(read, hit.start, end).range, Hit::kUnchanged, 0);
-  } else if (mate.allows[hit.reverse ? 1 : 0]) {
-    Range trunk = index.all_rows();
-    for (u32 row = end; row-- > hit.start && trunk.size > 0;) {
-      const Branches branches = index.branches(trunk);
-      GPUALIGN_ROLLED
-      for (u32 letter = 0; letter < kN; ++letter) {
-        if (letter == read.letter(row)) continue;
-        add(index.narrow(read, {branches[letter], row}, hit.start).range, row, letter);
-      }
-      trunk = branches[read.letter(row)];
-    }
-    if (trunk.size != 1 || !is_lost_at_text_end(index, read, hit.start, end)) {
-      add(trunk, Hit::kUnchanged, 0);
-    }
+// Appends a seed for each thread to the mate's.
+template <typename Team>
+GPUALIGN_HD void search_exact_seeds(const Context& context, Team team, Arena& arena, Mate& mate) {
+  const Settings& settings = context.settings;
+  const u32 length = mate.seed_length(settings);
+  const u32 place = mate.seeds.size() + team.rank();
+  const bool has_seed = place < 2 * seed_count(settings, mate);
+  Hit hit = hit_of_seed(settings, mate, place);
+  if (has_seed && mate.allows[place % 2]) {
+    const Letters seed = mate.oriented(hit.reverse).letters(hit.start, length);
+    if (seed.ns == 0) hit.range = TextIndex(context.index).find(seed.letters, length);
   }
-  seed.end_hit = mate.hits.size();
-  mate.seeds.push(arena, seed);
-  mate.hit_rows += seed.rows;
-  mate.seeds_with_hits += seed.rows > 0 ? 1 : 0;
+  const bool has_hit = hit.range.size > 0;
+  const u32 first_hit = mate.hits.size() + count_before(team, team.ballot(has_hit));
+  mate.hits.push_each(team, arena, has_hit, hit);
+  mate.seeds.push_each(team, arena, has_seed,
+                       {hit.range.size, first_hit, first_hit + (has_hit ? 1 : 0)});
+}
+
+// Appends one seed under -N 1. Each thread tries a letter in a row; the last tries no change.
+template <typename Team>
+GPUALIGN_HD void search_inexact_seed(const Context& context, Team team, Arena& arena, Mate& mate) {
+  const TextIndex index(context.index);
+  const u32 length = mate.seed_length(context.settings);
+  const Hit plain = hit_of_seed(context.settings, mate, mate.seeds.size());
+  const OrientedRead read = mate.oriented(plain.reverse);
+  const Letters seed = read.letters(plain.start, length);
+  const u32 first_hit = mate.hits.size();
+  const u32 unchanged = 4 * length;
+  GPUALIGN_ROLLED
+  for (u32 first = 0; first <= unchanged && mate.allows[plain.reverse ? 1 : 0];
+       first += Team::kSize) {
+    const u32 number = first + team.rank();
+    Hit hit = plain;
+    Letters changed = seed;
+    bool is_tried = number == unchanged;
+    if (number < unchanged) {
+      const u32 shift = number / 4 * 2;
+      hit.changed_row = static_cast<u16>(plain.start + length - 1 - number / 4);
+      hit.changed_to = static_cast<u8>(number % 4);
+      changed = {(seed.letters & ~(u64{3} << shift)) | u64{hit.changed_to} << shift,
+                 seed.ns & ~(u64{1} << shift)};
+      is_tried = changed.letters != seed.letters || changed.ns != seed.ns;
+    }
+    if (is_tried && changed.ns == 0) hit.range = index.find(changed.letters, length);
+    const bool is_lost = number == unchanged && hit.range.size == 1 &&
+                         is_lost_at_text_end(index, read, plain.start, plain.start + length);
+    mate.hits.push_each(team, arena, hit.range.size > 0 && !is_lost, hit);
+  }
+  as_leader(team, [&] {
+    u64 rows = 0;
+    for (u32 i = first_hit; i < mate.hits.size(); ++i) rows += mate.hits[i].range.size;
+    mate.seeds.push(arena, {rows, first_hit, mate.hits.size()});
+  });
 }
 
 // The mate with the higher value is extended first.
@@ -86,30 +109,34 @@ GPUALIGN_HD double uniqueness(const Mate& mate) {
   return sum;
 }
 
-// Takes the seed of the next rank: the rarest, with ties settled at random. One must be left.
-GPUALIGN_HD Seed take_next_seed(const Settings& settings, Random& random, Mate& mate) {
+// The place of the seed of the next rank: the rarest, with ties settled at random. One must be
+// left.
+template <typename Team>
+GPUALIGN_HD u32 choose_seed(const Settings& settings, Team team, Random& random, const Mate& mate) {
+  constexpr u32 kPlaceBits = 14;
+  constexpr u64 kMostRows = ~u64{0} >> 2 * kPlaceBits;
+  static_assert(2 * kLongestRead < 1 << kPlaceBits);
   const u32 count = mate.seeds.size() / 2;
-  Seed* best = nullptr;
-  if (settings.reporting == Reporting::kAll) {
-    for (u32 i = 2; best == nullptr; ++i) {
-      if (mate.seeds[i % (2 * count)].rows > 0) best = &mate.seeds[i % (2 * count)];
-    }
-  } else {
-    const u32 first_strand = random.coin() ? 1 : 0;
-    GPUALIGN_ROLLED
-    for (u32 turn = 0; turn < 2; ++turn) {
-      u32 number = random.draw() % count;
-      GPUALIGN_ROLLED
-      for (u32 i = 0; i < count; ++i, number = number + 1 == count ? 0 : number + 1) {
-        Seed& seed = mate.seeds[2 * number + (first_strand ^ turn)];
-        if (seed.rows > 0 && (best == nullptr || seed.rows < best->rows)) best = &seed;
-      }
-    }
+  const bool takes_all = settings.reporting == Reporting::kAll;
+  const u32 first_strand = random.coin() ? 1 : 0;
+  // Bowtie 2 goes round one strand and then the other, each from a random seed.
+  const u32 first_start = takes_all ? 1 % count : random.draw() % count;
+  const u32 second_start = takes_all ? first_start : random.draw() % count;
+  u64 best = 0;
+  GPUALIGN_ROLLED
+  for (u32 place = team.rank(); place < 2 * count; place += Team::kSize) {
+    const u64 rows = mate.seeds[place].rows;
+    if (rows == 0) continue;
+    const bool is_second = place % 2 != first_strand;
+    const u32 start = is_second ? second_start : first_start;
+    const u32 turn = place / 2 - start + (place / 2 < start ? count : 0);
+    const u32 order = takes_all ? 2 * turn + place % 2 : turn + (is_second ? count : 0);
+    const u64 rank = (takes_all ? 0 : lesser(rows, kMostRows)) << kPlaceBits | order;
+    best = greater(best, ~rank << kPlaceBits | place);
   }
-  assert(best != nullptr);
-  const Seed taken = *best;
-  best->rows = 0;
-  return taken;
+  best = team.max(best);
+  assert(best != 0);
+  return best & ((1 << kPlaceBits) - 1);
 }
 
 }  // namespace gpualign::bowtie2

@@ -19,18 +19,32 @@ class SeedStore {
   }
 
   // Stores the seeds of a mate that has just been searched.
-  GPUALIGN_HD void add(const Context& context, Arena& arena, Mate& mate) {
+  GPUALIGN_HD void add(const Context& context, ReadState& state, u32 number) {
+    Mate& mate = state.mates[number];
+    u64 rows = 0;
+    u32 with_hits = 0;
+    for (const Seed& seed : mate.seeds) {
+      rows += seed.rows;
+      with_hits += seed.rows > 0 ? 1 : 0;
+    }
+    mate.hit_rows = rows;
+    mate.seeds_with_hits = with_hits;
     // Telling equal strings apart is put off for as long as all would fit even if they differed.
-    most_pages_ += 4 + mate.seeds.size() / queries_.per_page + mate.hits.size() / links_.per_page +
-                   mate.hits.size() / strings_.per_page + mate.hit_rows / rows_.per_page;
-    waiting_[waiting_count_++] = &mate;
+    most_pages_ += 4 + mate.seeds.size() / kLeastPerPage + 2 * mate.hits.size() / kLeastPerPage +
+                   rows / kLeastRowsPerPage;
+    waiting_[waiting_count_++] = number;
     if (most_pages_ <= context.settings.seed_store_pages) return;
     GPUALIGN_ROLLED
-    for (u32 i = 0; i < waiting_count_; ++i) count_pages(context, arena, *waiting_[i]);
+    for (u32 i = 0; i < waiting_count_; ++i) {
+      count_pages(context, state.arena, state.mates[waiting_[i]]);
+    }
     waiting_count_ = 0;
   }
 
  private:
+  static constexpr u32 kLeastPerPage = 128;
+  static constexpr u32 kLeastRowsPerPage = 2048;
+
   struct Table {
     u64 per_page = 0;
     u64 room = 0;
@@ -118,7 +132,7 @@ class SeedStore {
   u64 most_pages_ = 0;
   HashTable known_queries_;
   HashTable known_strings_;
-  Mate* waiting_[2] = {};
+  u32 waiting_[2] = {};  // mates
   u32 waiting_count_ = 0;
 };
 

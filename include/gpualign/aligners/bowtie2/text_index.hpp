@@ -36,6 +36,9 @@ class TextIndex {
   [[nodiscard]] GPUALIGN_HD u64 length() const { return index_.text_length; }
   [[nodiscard]] GPUALIGN_HD Range all_rows() const { return {0, length() + 1}; }
   [[nodiscard]] GPUALIGN_HD u32 letter(u64 offset) const { return letter_at(index_.text, offset); }
+  [[nodiscard]] GPUALIGN_HD u32 word_at(u64 offset) const {
+    return letters_at(index_.text, offset);
+  }
 
   [[nodiscard]] GPUALIGN_HD Branches branches(Range range) const {
     const BwtBlock first = bwt().block_of(range.top);
@@ -43,37 +46,43 @@ class TextIndex {
     return {next_rows(first, range.top), next_rows(last, range.top + range.size)};
   }
 
-  // Starts a match of the rows from..end at their end, with as many as the tables hold.
-  [[nodiscard]] GPUALIGN_HD Match look_up(const OrientedRead& read, u32 from, u32 end) const {
-    const u32 count = lesser(index_.kmer_length, end - from);
-    if (count == 0) return {all_rows(), end};
-    u32 letters = 0;
-    GPUALIGN_ROLLED
-    for (u32 row = end - count; row < end; ++row) {
-      const u32 next = read.letter(row);
-      if (next == kN) return {{}, end};
-      letters = letters << 2 | next;
-    }
-    if (index_.large) {
-      const auto found = *bwt().kmer_range<u64>(letters, count);
-      return {{found.top, found.size()}, end - count};
-    }
-    const auto found = *bwt().kmer_range<u32>(letters, count);
-    return {{found.top, found.size()}, end - count};
+  // The range with a letter put in front.
+  [[nodiscard]] GPUALIGN_HD Range branch(Range range, u32 letter) const {
+    return index_.large ? branch_as<u64>(range, letter) : branch_as<u32>(range, letter);
   }
 
-  // Matches on leftwards to the row `from`, or until no more than `few` occurrences are left.
-  [[nodiscard]] GPUALIGN_HD Match narrow(const OrientedRead& read, Match match, u32 from,
-                                         u64 few = 0) const {
-    while (match.row > from && match.range.size > few) {
-      match.range = branches(match.range)[read.letter(--match.row)];
+  // The letter before the suffix of a row; A before the whole text.
+  [[nodiscard]] GPUALIGN_HD u32 letter_before(u64 row) const {
+    return BwtView::letter_of(bwt().block_of(row), row);
+  }
+
+  // The occurrences of `count` letters, in the order of Letters.
+  [[nodiscard]] GPUALIGN_HD Range find(u64 letters, u32 count) const {
+    const u32 known = lesser(index_.kmer_length, count);
+    Range range = look_up(static_cast<u32>(letters), known);
+    letters >>= 2 * known;
+    GPUALIGN_ROLLED
+    for (count -= known; count > 0 && range.size > 0; --count, letters >>= 2) {
+      range = branch(range, letters & 3);
+    }
+    return range;
+  }
+
+  // Matches on leftwards to the row `from`, or until no more than one occurrence is left.
+  [[nodiscard]] GPUALIGN_HD Match narrow(const OrientedRead& read, Match match, u32 from) const {
+    while (match.row > from && match.range.size > 1) {
+      const u32 letter = read.letter(--match.row);
+      match.range = letter == kN ? Range{} : branch(match.range, letter);
     }
     return match;
   }
 
-  [[nodiscard]] GPUALIGN_HD Match find(const OrientedRead& read, u32 from, u32 end,
-                                       u64 few = 0) const {
-    return narrow(read, look_up(read, from, end), from, few);
+  // The same, from the end of the rows from..end, of which there is at least one.
+  [[nodiscard]] GPUALIGN_HD Match narrow(const OrientedRead& read, u32 from, u32 end) const {
+    const u32 known = lesser(index_.kmer_length, end - from);
+    const Letters last = known == 0 ? Letters{} : read.letters(end - known, known);
+    const Range range = last.ns == 0 ? look_up(static_cast<u32>(last.letters), known) : Range{};
+    return narrow(read, {range, end - known}, from);
   }
 
   // The text offset of a row's suffix. Within the text even if the index is damaged.
@@ -85,7 +94,10 @@ class TextIndex {
         if (kOnGpu) arena.overflow();
         return 0;
       }
-      row = index_.large ? bwt().step_back(row) : bwt().step_back(static_cast<u32>(row));
+      const BwtBlock block = bwt().block_of(row);
+      const u32 letter = BwtView::letter_of(block, row);
+      row = index_.large ? bwt().next_row(block, row, letter)
+                         : bwt().next_row(block, static_cast<u32>(row), letter);
     }
     if (row != bwt().dollar_row) {
       steps += index_.large ? *bwt().sample_of(row) : *bwt().sample_of(static_cast<u32>(row));
@@ -100,6 +112,26 @@ class TextIndex {
 
  private:
   [[nodiscard]] GPUALIGN_HD const BwtView& bwt() const { return index_.halves[0]; }
+
+  [[nodiscard]] GPUALIGN_HD Range look_up(u32 letters, u32 count) const {
+    if (count == 0) return all_rows();
+    if (index_.large) {
+      const auto found = *bwt().kmer_range<u64>(letters, count);
+      return {found.top, found.size()};
+    }
+    const auto found = *bwt().kmer_range<u32>(letters, count);
+    return {found.top, found.size()};
+  }
+
+  template <typename Row>
+  [[nodiscard]] GPUALIGN_HD Range branch_as(Range range, u32 letter) const {
+    const auto top = static_cast<Row>(range.top);
+    const auto end = static_cast<Row>(range.top + range.size);
+    const BwtBlock first = bwt().block_of(top);
+    const BwtBlock last = bwt().block_of(end);
+    const Row next_top = bwt().next_row(first, top, letter);
+    return {next_top, static_cast<Row>(bwt().next_row(last, end, letter) - next_top)};
+  }
 
   [[nodiscard]] GPUALIGN_HD PerLetter<u64> next_rows(const BwtBlock& block, u64 row) const {
     if (index_.large) return bwt().next_rows(block, row);
@@ -136,6 +168,22 @@ class ReferenceCursor {
       end_ = start_ + (next_->text_start - text_start_);
     }
     return position < start_ ? kN : letter_at(text_, text_start_ + (position - start_));
+  }
+
+  // Eight letters, a byte for each.
+  GPUALIGN_HD u64 eight_letters(u64 position) {
+    u64 bytes = letter(position);
+    if (position >= start_ && position + 8 <= end_) {
+      const u32 letters = letters_at(text_, text_start_ + (position - start_));
+      const auto spread = [](u32 four) {
+        four = (four | four << 12) & 0x000f000f;
+        return (four | four << 6) & 0x03030303;
+      };
+      return u64{spread(letters >> 8 & 0xff)} << 32 | spread(letters & 0xff);
+    }
+    GPUALIGN_ROLLED
+    for (u32 i = 1; i < 8; ++i) bytes |= u64{letter(position + i)} << 8 * i;
+    return bytes;
   }
 
  private:

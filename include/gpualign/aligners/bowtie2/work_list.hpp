@@ -1,6 +1,7 @@
 // The rows that one extension may try, in order.
 #pragma once
 
+#include "gpualign/aligners/bowtie2/row_sampler.hpp"
 #include "gpualign/aligners/bowtie2/seed_growth.hpp"
 #include "gpualign/aligners/bowtie2/seed_search.hpp"
 
@@ -18,10 +19,12 @@ class WorkList {
   };
 
   List<Entry> entries;
+  RowSampler sampler;  // its rows follow the entries
 
   GPUALIGN_HD void fill_with_whole_reads(const Context& context, ReadState& state, Mate& mate,
                                          bool exact) {
     entries.clear();
+    sampler.clear();
     const bool large = context.index.large;
     if (!exact) {
       state.random.shuffle_ties(mate.hits);
@@ -42,27 +45,55 @@ class WorkList {
     }
   }
 
-  GPUALIGN_HD void start_ranking() { ranked_.clear(); }
-
-  // True once all of the mate's seeds are ranked.
-  GPUALIGN_HD bool rank(const Context& context, ReadState& state, Mate& mate) {
-    ranked_.push(state.arena, take_next_seed(context.settings, state.random, mate));
-    next_rank_ = 0;
+  GPUALIGN_HD void start_ranking() {
+    ranked_.clear();
     survivors_.clear();
-    return ranked_.size() == mate.seeds_with_hits;
+    seeds_ranked_ = 0;
+    next_to_grow_ = 0;
   }
 
-  // Grows the next hit, unless an earlier one covers it. True after the last.
-  GPUALIGN_HD bool grow(const Context& context, Arena& arena, Mate& mate) {
-    Seed& seed = ranked_[next_rank_];
-    Hit& hit = mate.hits[seed.first_hit++];
-    if (hit.kept_rows > 0 && !is_covered(context.settings, mate, hit)) {
-      grow_hit(context, arena, mate, hit);
-      hit.range.size = rows_of(hit);
-      survivors_.push(arena, &hit);
+  // Ranks some more of the mate's seeds. True after the last.
+  template <typename Team>
+  GPUALIGN_HD bool rank(const Context& context, Team team, ReadState& state, Mate& mate) {
+    constexpr u32 kSeedsPerStep = 32;
+    const u32 end = lesser(seeds_ranked_ + kSeedsPerStep, mate.seeds_with_hits);
+    Random random = state.random;
+    GPUALIGN_ROLLED
+    for (u32 ranked = seeds_ranked_; ranked < end; ++ranked) {
+      Seed& seed = mate.seeds[choose_seed(context.settings, team, random, mate)];
+      as_leader(team, [&] {
+        seed.rows = 0;
+        GPUALIGN_ROLLED
+        for (u32 i = seed.first_hit; i < seed.end_hit; ++i)
+          ranked_.push(state.arena, &mate.hits[i]);
+      });
     }
-    if (seed.first_hit == seed.end_hit) ++next_rank_;
-    return next_rank_ == ranked_.size();
+    as_leader(team, [&] {
+      state.random = random;
+      seeds_ranked_ = end;
+    });
+    return end == mate.seeds_with_hits;
+  }
+
+  // Each thread grows one of the next hits; those that an earlier one covers are dropped. True
+  // after the last.
+  template <typename Team>
+  GPUALIGN_HD bool grow(const Context& context, Team team, Arena& arena, Mate& mate) {
+    const u32 rank = team.rank();
+    Hit* hit = next_to_grow_ + rank < ranked_.size() ? ranked_[next_to_grow_ + rank] : nullptr;
+    bool survives = hit != nullptr && hit->kept_rows > 0;
+    const CoveredSpan seed = survives ? span_of(context.settings, mate, *hit) : CoveredSpan{};
+    for (const CoveredSpan& span : mate.covered) survives &= !span.covers(seed);
+    const CoveredSpan grown = survives ? grow_hit(context, arena, mate, *hit, seed) : CoveredSpan{};
+    for (u32 next = 0; next + 1 < Team::kSize; ++next) {
+      next = first_to_vote(team, rank >= next && survives && grown.rows > 0);
+      if (next == Team::kSize) break;
+      survives &= !team.from(next, grown).covers(seed) || rank <= next;
+    }
+    mate.covered.push_each(team, arena, survives && grown.rows > 0, grown);
+    survivors_.push_each(team, arena, survives, hit);
+    as_leader(team, [&] { next_to_grow_ += Team::kSize; });
+    return next_to_grow_ >= ranked_.size();
   }
 
   // Lists the small ranges whole, and weighs the others for sampling.
@@ -73,113 +104,72 @@ class WorkList {
       return a->seed != b->seed ? a->seed < b->seed : b->reverse && !a->reverse;
     });
     entries.clear();
-    large_.clear();
-    total_weight_ = 0;
+    sampler.clear();
     u64 listed = 0;
-    u64 large_rows = 0;
     for (const Hit* hit : survivors_) {
       if (listed >= row_limit(context)) break;
-      if (hit->range.size <= kSmallRange) {
-        add(context, arena, *hit, hit->range);
-        listed += hit->range.size;
+      if (hit->range.size > kSmallRange) {
+        sampler.add(context.settings, arena, *hit);
         continue;
       }
-      const double length = hit->grown + 1;
-      const auto size = static_cast<double>(hit->range.size);
-      const double weight = (length * length) / (size * size);
-      large_.push(arena, {hit, weight, picker_over(context, arena, hit->range.size)});
-      total_weight_ += weight;
-      large_rows += hit->range.size;
+      add(context, arena, *hit, hit->range);
+      listed += hit->range.size;
     }
-    to_sample_ = lesser(large_rows, row_limit(context) - lesser(listed, row_limit(context)));
-    entries.reserve(arena, entries.size() + to_sample_);
+    sampler.limit(arena, row_limit(context) - lesser(listed, row_limit(context)));
+    entries.push(arena, {0, nullptr, nullptr, 0, true, true});
   }
 
-  // Draws some rows from the large ranges. True once the list is complete.
-  GPUALIGN_HD bool sample(ReadState& state) {
-    constexpr u32 kRowsPerStep = 32;
-    for (u32 i = 0; i < kRowsPerStep && to_sample_ > 0 && !state.arena.overflowed(); ++i) {
-      const double mark = state.random.fraction() * total_weight_;
-      LargeRange* chosen = nullptr;
-      double sum = 0;
-      for (LargeRange& range : large_) {
-        if (range.picker.exhausted()) continue;
-        chosen = &range;
-        sum += range.weight;
-        if (mark < sum) break;
-      }
-      assert(chosen != nullptr);
-      const u64 row = chosen->hit->range.top + chosen->picker.pick(state.random, state.arena);
-      entries.push(state.arena, {row, nullptr, chosen->hit, 0, false, true});
-      if (chosen->picker.exhausted()) total_weight_ -= chosen->weight;
-      --to_sample_;
-    }
-    return to_sample_ == 0;
+  // A sampled row is tried once, so all take their turns in the last entry. False if none is left.
+  GPUALIGN_HD bool enter_sampled_row(Arena& arena) {
+    if (!sampler.has_next()) return false;
+    const RowSampler::Row sample = sampler.next(arena);
+    entries[entries.size() - 1] = {sample.row, nullptr, sample.hit, 0, false, true};
+    return true;
   }
 
  private:
   static constexpr u64 kSmallRange = 5;
 
-  struct LargeRange {
-    const Hit* hit;
-    double weight;
-    Picker picker;
-  };
-
   static GPUALIGN_HD u64 row_limit(const Context& context) {
     return context.settings.effort.rows == kNoLimit ? ~u64{0} : context.settings.effort.rows;
   }
 
-  static GPUALIGN_HD u64 rows_of(const Hit& hit) {
-    return lesser<u64>(hit.range.size, hit.kept_rows);
-  }
-
-  static GPUALIGN_HD Picker picker_over(const Context& context, Arena& arena, u64 rows) {
-    if (rows >= kNoLimit) arena.overflow();
-    return {static_cast<u32>(rows), context.settings.reporting == Reporting::kAll};
-  }
-
   GPUALIGN_HD void add(const Context& context, Arena& arena, const Hit& hit, Range range) {
     Picker* picker = range.size > 1 ? arena.allocate<Picker>(1) : nullptr;
-    if (picker != nullptr) *picker = picker_over(context, arena, range.size);
+    if (picker != nullptr) *picker = Picker(context.settings, arena, range.size);
     // A range of exactly kSmallRange rows is listed whole, but tried like a large one.
     entries.push(arena, {range.top, picker, &hit, 0, false, range.size < kSmallRange});
   }
 
-  static GPUALIGN_HD bool is_covered(const Settings& settings, const Mate& mate, const Hit& hit) {
+  static GPUALIGN_HD CoveredSpan span_of(const Settings& settings, const Mate& mate,
+                                         const Hit& hit) {
     const u32 from = mate.seed_offset(hit.seed);
-    const u32 end = from + mate.seed_length(settings);
-    for (const CoveredSpan& span : mate.covered) {
-      if (span.reverse == hit.reverse && span.from <= from && end <= span.end &&
-          span.rows >= rows_of(hit)) {
-        return true;
-      }
-    }
-    return false;
+    return {lesser<u64>(hit.range.size, hit.kept_rows), static_cast<u16>(from),
+            static_cast<u16>(from + mate.seed_length(settings)), hit.reverse};
   }
 
-  static GPUALIGN_HD void grow_hit(const Context& context, Arena& arena, Mate& mate, Hit& hit) {
+  // Gives the span that the hit then covers, with no rows if it covers none.
+  static GPUALIGN_HD CoveredSpan grow_hit(const Context& context, Arena& arena, const Mate& mate,
+                                          Hit& hit, CoveredSpan span) {
     const Settings& settings = context.settings;
     const bool covers = settings.seed_mismatches == 0;
-    if (!settings.grow_seeds || (!covers && rows_of(hit) <= kSmallRange)) return;
-    SeedGrowth growth(context, arena, mate, hit);
-    const u32 left = growth.left();
-    // Bowtie 2 grows to the right only if another option made it load the mirror index.
-    const u32 right = settings.one_mismatch_stage || !covers ? growth.right() : 0;
-    hit.grown = static_cast<u16>(left + right);
-    if (!covers || hit.grown == 0) return;
-    const u32 from = mate.seed_offset(hit.seed) - (hit.reverse ? right : left);
-    const u32 end = from + mate.seed_length(settings) + hit.grown;
-    mate.covered.push(arena,
-                      {rows_of(hit), static_cast<u16>(from), static_cast<u16>(end), hit.reverse});
+    if (settings.grow_seeds && (covers || span.rows > kSmallRange)) {
+      SeedGrowth growth(context, arena, mate, hit);
+      const u32 left = growth.left();
+      // Bowtie 2 grows to the right only if another option made it load the mirror index.
+      const u32 right = settings.one_mismatch_stage || !covers ? growth.right() : 0;
+      hit.grown = static_cast<u16>(left + right);
+      span.from -= hit.reverse ? right : left;
+      span.end += hit.reverse ? left : right;
+    }
+    hit.range.size = span.rows;
+    return covers && hit.grown > 0 ? span : CoveredSpan{};
   }
 
-  List<Seed> ranked_;
-  u32 next_rank_ = 0;
+  List<Hit*> ranked_;
   List<const Hit*> survivors_;
-  List<LargeRange> large_;
-  double total_weight_ = 0;
-  u64 to_sample_ = 0;
+  u32 seeds_ranked_ = 0;
+  u32 next_to_grow_ = 0;
 };
 
 }  // namespace gpualign::bowtie2
