@@ -1,6 +1,6 @@
 #include "cuda/runtime/card_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <exception>
 

@@ -1,7 +1,7 @@
 #include "cuda/runtime/devices.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

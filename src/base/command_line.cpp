@@ -1,6 +1,7 @@
 #include "base/command_line.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <getopt.h>
 #include <sys/auxv.h>
 

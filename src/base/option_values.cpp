@@ -1,5 +1,5 @@
 // The values that options take.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

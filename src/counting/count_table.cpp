@@ -1,6 +1,7 @@
 #include "counting/count_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include "base/error.hpp"

@@ -1,6 +1,6 @@
 #include "counting/feature_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include "base/command_line.hpp"

@@ -1,6 +1,7 @@
 #include "counting/sample_counts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <algorithm>

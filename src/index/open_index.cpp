@@ -1,6 +1,6 @@
 // Parses and checks the small tables of an index. No count is trusted before the file's size
 // has shown that it can be true.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <cstring>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "io/codec_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

@@ -1,7 +1,7 @@
 #include "reads/bam_text.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/bgzf.h>
 #include <htslib/kstring.h>
 #include <htslib/sam.h>

@@ -1,6 +1,6 @@
 #include "reads/encodings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <cctype>
 #include <charconv>

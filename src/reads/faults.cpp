@@ -1,6 +1,6 @@
 #include "reads/faults.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "reads/read_source.hpp"

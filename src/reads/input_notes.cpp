@@ -1,6 +1,6 @@
 #include "reads/input_notes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

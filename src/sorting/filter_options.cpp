@@ -1,6 +1,6 @@
 #include "sorting/filter_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/sam.h>
 
 #include <algorithm>

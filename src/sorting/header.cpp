@@ -1,6 +1,6 @@
 #include "sorting/header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

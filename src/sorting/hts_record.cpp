@@ -1,6 +1,6 @@
 #include "sorting/hts_record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <cstring>

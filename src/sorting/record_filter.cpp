@@ -1,6 +1,6 @@
 #include "sorting/record_filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/khash.h>
 extern "C" {  // htslib 1.16 omits this
 #include <htslib/hts_expr.h>

@@ -1,6 +1,6 @@
 #include "sorting/record_tally.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

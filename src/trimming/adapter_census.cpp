@@ -1,6 +1,6 @@
 #include "trimming/adapter_census.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

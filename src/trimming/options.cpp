@@ -1,6 +1,6 @@
 #include "trimming/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

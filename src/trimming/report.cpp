@@ -1,6 +1,6 @@
 #include "trimming/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The expected records and texts are samtools 1.16's.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 

@@ -1,5 +1,5 @@
 // The GPU back end: each card holds the whole index, and a job goes to the least busy one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "aligners/bowtie1/read_packing.hpp"

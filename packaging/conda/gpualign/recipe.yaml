@@ -28,7 +28,7 @@ requirements:
     - ninja
   host:
     - bzip2
-    - fmt 10.* # later ones moved what the sources use to other headers
+    - fmt 10.*
     - htslib >=1.16
     - isa-l
     - libcsv

@@ -1,6 +1,6 @@
 #include "aligners/bowtie1/command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

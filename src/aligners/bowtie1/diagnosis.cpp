@@ -1,6 +1,6 @@
 #include "aligners/bowtie1/diagnosis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>
@@ -84,8 +84,8 @@ std::vector<Probes> probe(const std::vector<Mates>& sample, Backend& backend) {
       const bool reverse = hit.has(HitRangeHeader::kReverse);
       const std::int64_t start = hit.position(0) + (reverse ? kProbeBases - length : 0);
       Ends& ends = probes[read][mate];
-      (number % 2 == 0 ? ends.five_prime : ends.three_prime) = {hit.reference(0), reverse, start,
-                                                                start + length};
+      (number % 2 == 0 ? ends.five_prime : ends.three_prime) =
+          Locus{hit.reference(0), reverse, start, start + length};
     }
   }
   return probes;

@@ -1,6 +1,6 @@
 #include "aligners/bowtie1/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

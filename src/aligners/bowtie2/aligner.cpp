@@ -1,6 +1,7 @@
 #include "aligners/bowtie2/aligner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cstdlib>

@@ -1,6 +1,7 @@
 #include "aligners/bowtie2/command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

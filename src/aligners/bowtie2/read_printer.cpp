@@ -1,6 +1,6 @@
 #include "aligners/bowtie2/read_printer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "aligners/bowtie2/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpualign/aligners/bowtie2/result.hpp"
 

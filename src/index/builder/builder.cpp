@@ -1,6 +1,6 @@
 #include "index/builder/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <filesystem>
 #include <future>

@@ -1,6 +1,6 @@
 #include "index/fasta/assembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <string_view>
 #include <unordered_set>

@@ -1,6 +1,6 @@
 #include "pipeline/samples/sheet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "programs/gpualign-compare/sam_lines.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <htslib/hts_endian.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "programs/gpualign-inspect/command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <cstdint>
 #include <filesystem>
 #include <limits>

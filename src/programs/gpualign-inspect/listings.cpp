@@ -1,6 +1,6 @@
 #include "programs/gpualign-inspect/listings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <string>
 
