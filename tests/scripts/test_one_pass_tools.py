@@ -4,8 +4,10 @@ import json
 import shutil
 import unittest
 
+import pytest
 from scratch import ScratchTest
 
+from devtools.difftest2.runner import oracle_folder
 from devtools.programs import ROOT, ToolError, find_program
 
 
@@ -50,6 +52,41 @@ class DifftestTest(PipeTest):
             wrong = self.spoiled(command)
             output = self.difftest("--seeds", self.EVERY_STAGE, status=1, GPUALIGN_BIN=wrong)
             self.assertIn(message, output.partition("run.sh")[2])
+
+
+class Difftest2Test(PipeTest):
+    def difftest(self, *arguments, status, **variables):
+        command = [ROOT / "scripts" / "difftest2", "--one-pass", "--keep", "kept", "--no-shrink"]
+        return self.run_command(*command, *arguments, status=status, **variables)
+
+    def stand_in(self, options=""):
+        """A value for $BOWTIE2_BIN with plain gpualign2, which the recorded digests vouch for."""
+        folder = self.folder / "peer"
+        folder.mkdir()
+        for name, line in (
+            ("bowtie2-align-s", "echo version 2.5.4"),
+            ("bowtie2", f'exec "{find_program("gpualign2")}" --device cpu -p 1 "$@" {options}'),
+        ):
+            (folder / name).write_text(f"#!/bin/sh\n{line}\n")
+            (folder / name).chmod(0o755)
+        return str(folder)
+
+    def test_bam_and_stages_agree_with_plain_output(self):
+        self.assertIn(
+            "10 identical", self.difftest("-n", 10, status=0, BOWTIE2_BIN=self.stand_in())
+        )
+
+    def test_other_records_are_noticed_in_plain_bam(self):
+        output = self.difftest("--seeds", 0, status=1, BOWTIE2_BIN=self.stand_in("-5 2"))
+        self.assertIn("out.bam, line", output)
+
+    @pytest.mark.slow
+    def test_random_cases_equal_bowtie_2s_pipe(self):
+        try:
+            oracle_folder()
+        except ToolError as error:
+            self.skipTest(str(error))
+        self.assertIn("60 identical", self.difftest("-n", 60, status=0))
 
 
 class BenchTest(PipeTest):

@@ -50,11 +50,10 @@ class Suite:
     modes: tuple[str, ...] = MODES
     index_kinds = tuple(INDEX_BUILDERS)
     runner = Runner
+    one_pass_runner = OnePassRunner
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument(
-            "--one-pass", action="store_true", help="compare trimming to counting with their pipe"
-        )
+        """Adds those that only this suite has."""
 
     def mode_of(self, seed: int) -> str:
         return mode_of(seed)
@@ -174,6 +173,7 @@ def _parse(suite: Suite, argv: Sequence[str] | None) -> argparse.Namespace:
     add("--index-kinds", nargs="+", choices=suite.index_kinds, default=suite.index_kinds)
     add("--match", default="", help="only search options that match, such as --match='-v [01]'")
     add("--plain", action="store_true", help="vary the search only: FASTQ in, native format out")
+    add("--one-pass", action="store_true", help="compare trimming to counting with their pipe")
     add("--device", default="cpu", help="gpualign's --device (default cpu)")
     add("-j", "--jobs", type=int, default=usable_cores(), help="cases at a time")
     add("--timeout", type=float, default=60, help="seconds allowed to each run (default 60)")
@@ -185,8 +185,8 @@ def _parse(suite: Suite, argv: Sequence[str] | None) -> argparse.Namespace:
     add("extra", nargs="*", help=argparse.SUPPRESS)
     suite.add_arguments(parser)
     settings = parser.parse_args(argv)
-    for name in ("modes", "index_kinds", "match", "plain"):
-        if settings.one_pass and getattr(settings, name) != parser.get_default(name):
+    for name in ("modes", "index_kinds", "match", "plain", "real"):
+        if settings.one_pass and getattr(settings, name, None) != parser.get_default(name):
             parser.error(f"--{name.replace('_', '-')} does not apply to --one-pass")
     return settings
 
@@ -213,7 +213,8 @@ def _run(suite: Suite, settings: argparse.Namespace, work: Path) -> bool:
         find_program(tool)
     program = os.path.abspath(settings.gpualign or find_program(suite.program))
     command = (program, "--device", settings.device, *settings.extra)
-    runner = (OnePassRunner if settings.one_pass else suite.runner)(command, work, settings.timeout)
+    runner_type = suite.one_pass_runner if settings.one_pass else suite.runner
+    runner = runner_type(command, work, settings.timeout)
     campaign = _Campaign(suite, runner, settings, multiprocessing.Value("i", 0))
     verdicts: Counter[str] = Counter()
     start = last_report = time.monotonic()

@@ -74,8 +74,10 @@ def _add_undocumented(chosen: OptionSet) -> None:
 
 
 def choose_search(seed: int) -> OptionSet:
-    random = Random(f"search {seed}")
-    mode = mode_of(seed)
+    return draw_search(Random(f"search {seed}"), mode_of(seed))
+
+
+def draw_search(random: Random, mode: str) -> OptionSet:
     chosen = OptionSet(random)
     if mode.endswith("local"):
         chosen.add("--local")

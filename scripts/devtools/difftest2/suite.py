@@ -8,6 +8,7 @@ from devtools.difftest.case import Case
 from devtools.difftest.cli import Suite
 from devtools.difftest.search import Option
 from devtools.difftest2.case import index_kind_of, make_case, make_real_case
+from devtools.difftest2.one_pass import Bowtie2OnePassRunner, make_bowtie2_one_pass_case
 from devtools.difftest2.runner import Bowtie2Runner, oracle_folder
 from devtools.difftest2.search import MODES, choose_search, mode_of
 
@@ -19,9 +20,9 @@ class Bowtie2Suite(Suite):
     modes = MODES
     index_kinds = ("bt2", "bt2l")
     runner = Bowtie2Runner
+    one_pass_runner = Bowtie2OnePassRunner
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.set_defaults(one_pass=False)
         parser.add_argument(
             "--real",
             nargs="+",
@@ -40,6 +41,8 @@ class Bowtie2Suite(Suite):
         return choose_search(seed).options
 
     def make_case(self, seed: int, settings: argparse.Namespace) -> Case:
+        if settings.one_pass:
+            return make_bowtie2_one_pass_case(seed)
         if settings.real:
             return make_real_case(seed, settings.real[0], settings.real[1:])
         return make_case(seed, settings.plain)

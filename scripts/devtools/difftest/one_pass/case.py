@@ -1,7 +1,7 @@
 """One seed's genome, raw reads and stages."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -79,13 +79,16 @@ def _choose_regions(
     return tuple(regions)
 
 
-def make_one_pass_case(seed: int) -> Case:
+def make_one_pass_case(
+    seed: int, choose_search: Callable[[Random, bool], OptionSet] = _choose_search
+) -> Case:
+    """`choose_search` gives the aligner's options, for single reads or for pairs."""
     random = Random(f"one pass {seed}")
     genome = _spread_genome(genome_number(seed))
     names = [name.split()[0] for name, _ in genome.sequences]
     paired = random.random() < 0.5
     layout = _choose_layout(random, paired)
-    search = _choose_search(random, paired)
+    search = choose_search(random, paired)
     trimming = choose_trimming(random, paired, layout)
     stages = Stages(
         trim=trimming.options,

@@ -2,6 +2,7 @@
 
 import itertools
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 
 from devtools.difftest.case import Case
@@ -10,6 +11,9 @@ from devtools.difftest.one_pass.trimming import auto_options
 from devtools.difftest.search import Option
 from devtools.difftest.stages import AUTO, Stages
 from devtools.programs import find_program
+
+# The aligner's command, from the arguments that name its reads and from its output.
+AlignCommand = Callable[[list[str], str], list[str]]
 
 
 def _plain(layout: Layout) -> Layout:
@@ -32,7 +36,7 @@ def _trim_options(case: Case, stages: Stages) -> list[Option]:
     return auto_options(first_mates, len(case.records[0]) == 2, case.layout)
 
 
-def _trim_and_align(case: Case, stages: Stages, aligner: list[str]) -> list[str]:
+def _trim_and_align(case: Case, stages: Stages, aligner: AlignCommand) -> list[str]:
     reads = [f"../{name}" for name in whole_inputs(case)]
     lines = []
     if stages.trim:
@@ -43,15 +47,16 @@ def _trim_and_align(case: Case, stages: Stages, aligner: list[str]) -> list[str]
         command += itertools.chain(*zip(("-o", "-p"), trimmed, strict=False))
         lines.append(shlex.join([*command, *reads]))
         reads = trimmed
-    command = [*aligner, *["-f"] * (case.layout.format == "-f")]
-    command += [case.layout.quality_flag] * bool(case.layout.quality_flag)
-    command += ["-1", reads[0], "-2", reads[1]] if len(reads) == 2 else reads
+    inputs = ["-f"] * (case.layout.format == "-f")
+    inputs += [case.layout.quality_flag] * bool(case.layout.quality_flag)
+    inputs += ["-1", reads[0], "-2", reads[1]] if len(reads) == 2 else reads
+    command = aligner(inputs, "work/0.sam")
     log = "reports/alignment.log"
-    return [*lines, f"{shlex.join(command)} work/0.sam 2>{log} || {{ cat {log} >&2; exit 1; }}"]
+    return [*lines, f"{shlex.join(command)} 2>{log} || {{ cat {log} >&2; exit 1; }}"]
 
 
-def pipe_script(case: Case, stages: Stages, aligner: list[str]) -> str:
-    """`aligner` lacks only the reads and the output. Files join the steps, so any failure shows."""
+def pipe_script(case: Case, stages: Stages, aligner: AlignCommand) -> str:
+    """Files join the steps, so any failure shows."""
     samtools = shlex.quote(find_program("samtools"))
     lines = ["set -e", "mkdir work reports", *_trim_and_align(case, stages, aligner)]
     steps = ["fixmate -m -u {} {}"] * stages.marks_duplicates

@@ -15,6 +15,8 @@ _NOT_COMPARED = {
     *("command_line_arguments", "cores", "python_version", "gpualign_version", "path1", "path2"),
     *("type", "error_lengths", "adjacent_bases", "dominant_adjacent_base", "on_reverse_complement"),
 }
+# The report holds the summary; the pipe's log has warnings about options and single reads too.
+_BOWTIE2_SUMMARY_LINE = re.compile(rb"^[ \d].*\n", re.MULTILINE)
 _UNMAPPED = 4
 _OTHER_STATUSES = (
     *("Read_Type", "Singleton", "MappingQuality", "Chimera", "FragmentLength", "Duplicate"),
@@ -96,6 +98,8 @@ def _report(path: Path) -> tuple[str, bytes]:
         return "count report", _count_summary(text)
     if b"# reads processed:" in text:
         return "alignment report", summary_lines(text)
+    if b"overall alignment rate" in text:
+        return "alignment report", b"".join(_BOWTIE2_SUMMARY_LINE.findall(text))
     return f"reports/{path.name}", text
 
 

@@ -68,21 +68,28 @@ class OnePassRunner(Runner):
         script.write_text("\n".join(lines) + "\n")
         script.chmod(0o755)
 
+    def _plain_aligner(self) -> list[str]:
+        """It runs on the CPU, so that a GPU is started once for each case."""
+        return [self.gpualign[0], "--device", "cpu", "-p", "1"]
+
+    def _file_arguments(self, reads: list[str], output: str) -> list[str]:
+        return ["-S", "-x", "../index/genome", *reads, output]
+
     def _pipe(self, case: Case) -> str:
-        """Its aligner runs on the CPU, so that a GPU is started once for each case."""
-        aligner = [self.gpualign[0], "--device", "cpu", "-p", "1", *_search_arguments(case)]
+        def aligner(reads: list[str], output: str) -> list[str]:
+            options = itertools.chain(*case.options)
+            return [*self._plain_aligner(), *options, *self._file_arguments(reads, output)]
+
         return pipe_script(case, case.stages, aligner)
 
     def _one_pass(self, case: Case) -> list[str]:
         program, *arguments = self.gpualign
-        command = [program, *itertools.chain(*case.tuning), *arguments, *_search_arguments(case)]
-        command += [*case.stages.arguments(), *["--temp-dir", "../spill"] * bool(case.stages.order)]
-        return [*command, *lay_out(case.layout, case.records).arguments, case.stages.output]
+        command = [program, *itertools.chain(*case.tuning), *arguments]
+        command += [*itertools.chain(*case.options), *case.stages.arguments()]
+        command += ["--temp-dir", "../spill"] * bool(case.stages.order)
+        reads = lay_out(case.layout, case.records).arguments
+        return [*command, *self._file_arguments(reads, case.stages.output)]
 
 
 def _has_records(path: Path) -> bool:
     return int(run_checked([find_program("samtools"), "view", "-c", path])) > 0
-
-
-def _search_arguments(case: Case) -> list[str]:
-    return [*itertools.chain(*case.options), "-S", "-x", "../index/genome"]
