@@ -56,10 +56,10 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
   while (length < kLongestKmer && u64{4} << 2 * length <= most_kmers &&
          shape.kmer_table_bytes(length + 1) <= spare / 8)
     ++length;
-  // Denser samples take a step for each base, and save a read about a hundred.
+  // Denser samples take a thread a step for each base, and save a read dozens of steps of a warp.
   plan.tables.dense_samples =
       cuda::dense_sample_bytes(files.text_length(), shape.large) <= spare / 8 &&
-      setup.expected_reads >= files.text_length() / 100;
+      setup.expected_reads >= files.text_length() / 1000;
 
   // The number of reads is a guess, so even a run that looks tiny gets a fair grid.
   const u64 wanted =
