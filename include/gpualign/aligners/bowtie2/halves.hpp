@@ -36,11 +36,31 @@ GPUALIGN_HD u32 choose_bits(u32 mask, u32 if_set, u32 otherwise) {
 #endif
 }
 
-// max(a + b, c)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 900
+// The toolkit's stand-ins for DPX take four times as long. Read as 16-bit floats, the numbers of a
+// matrix keep their order, and a negative one is negative or else a NaN, which loses too.
+static_assert(2 * (kLargestScore + 1) < 0x7c00);
+
+GPUALIGN_HD u32 max_as_floats(u32 a, u32 b) {
+  asm("max.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
+
+GPUALIGN_HD u32 add_max(u32 a, u32 b, u32 c) {
+  constexpr u32 kSigns = 0x80008000;
+  return max_as_floats((a + (b & ~kSigns)) ^ (b & kSigns), c);
+}
+
+GPUALIGN_HD u32 max(u32 a, u32 b, u32 c) {
+  return max_as_floats(max_as_floats(a, b), c);
+}
+#else
+// max(a + b, c). Only `b` may be negative.
 GPUALIGN_HD u32 add_max(u32 a, u32 b, u32 c) {
 #ifdef __CUDA_ARCH__
   return __viaddmax_s16x2(a, b, c);
 #else
+  assert(((a | c) & 0x80008000) == 0);
   const auto half = [&](u32 shift) {
     return greater(static_cast<i16>((a >> shift) + (b >> shift)), static_cast<i16>(c >> shift));
   };
@@ -48,6 +68,7 @@ GPUALIGN_HD u32 add_max(u32 a, u32 b, u32 c) {
 #endif
 }
 
+// None may be negative.
 GPUALIGN_HD u32 max(u32 a, u32 b, u32 c) {
 #ifdef __CUDA_ARCH__
   return __vimax3_s16x2(a, b, c);
@@ -55,5 +76,6 @@ GPUALIGN_HD u32 max(u32 a, u32 b, u32 c) {
   return add_max(a, 0, add_max(b, 0, c));
 #endif
 }
+#endif
 
 }  // namespace gpualign::bowtie2::halves

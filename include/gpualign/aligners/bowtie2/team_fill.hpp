@@ -50,7 +50,7 @@ class TeamFill {
         matrix_(matrix),
         edges_(edges),
         stage_(stage),
-        below_floor_(halves::both(2 * fill.floor - matrix.no_path - 1)),
+        below_floor_(halves::both(greater(2 * fill.floor - matrix.no_path - 1, 0))),
         // End to end, a deletion that keeps above the floor is short.
         scans_far_(scoring.local ||
                    scoring.deletion.longest(-fill.floor, 0) > i32{kNear * Strip::kColumns}) {}
