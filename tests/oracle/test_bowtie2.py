@@ -71,6 +71,8 @@ def test_outcome_is_bowtie2s(name):
         ("--rdg 300,1", "--rdg"),
         ("--score-min C,-20000", "limit of 15000"),
         ("--ma 2", "--score-min must be above 0"),
+        ("--local --ma 250", "add up to at most 255"),
+        ("--local --np 254", "add up to at most 255"),
         ("-q -f", "one format"),
         ("-1 1.fq", "equally many"),
         ("--sam-append-comment --sort -S out.sam", "plain SAM"),

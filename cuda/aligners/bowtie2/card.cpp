@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/system.hpp"
 #include "cuda/runtime/parking.hpp"
@@ -17,6 +16,8 @@ constexpr u32 kLeastBlocks = 16;
 constexpr u32 kLongestKmer = 14;
 // The card idles while the last fills of a launch end, so a slice is many fills long.
 constexpr u32 kSearchSliceMicroseconds = 10'000;
+constexpr double kTracingShare = 0.9;  // of --kernel-ms
+constexpr double kLeastTracingMs = 3;  // or ordinary reads would go to the CPU
 
 // A warp's matrix fits reads of the usual lengths. Longer ones fit while their rectangle is narrow.
 KernelMemory kernel_shape(const Settings& settings, const GpuTuning& tuning) {
@@ -96,7 +97,8 @@ Card::Card(cuda::Device& device, const BackendSetup& setup, const GpuTuning& tun
   task_ = {{index_.view(), device_starts, setup.settings},
            memory,
            allocate<JobQueue>(1, "the queue of jobs"),
-           cuda::slice_nanoseconds(device, kSearchSliceMicroseconds)};
+           cuda::slice_nanoseconds(device, kSearchSliceMicroseconds),
+           static_cast<u64>(1e6 * std::max(kLeastTracingMs, kTracingShare * device.kernel_ms()))};
 
   // Allocating later would wait for the launch under way.
   const u64 likely_jobs = 1 + setup.expected_reads / 32768;
@@ -142,9 +144,9 @@ Card::Buffer Card::take_buffer(std::size_t least_words) {
           }};
 }
 
-std::future<u32> Card::search(const JobEntry& entry, Buffer buffer) {
+std::future<void> Card::search(const JobEntry& entry, Buffer buffer) {
   auto request = std::make_unique<Request>(Request{entry, std::move(buffer), {}});
-  std::future<u32> done = request->done.get_future();
+  std::future<void> done = request->done.get_future();
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
   waiting_.push_back(std::move(request));
@@ -204,7 +206,7 @@ void Card::run_slice() {
   for (u32 place = 0; place < running_.size(); ++place) {
     const JobEntry& entry = queue_.entries[place];
     if (!running_[place] || entry.finished < entry.reads) continue;
-    running_[place]->done.set_value(std::min<u64>(entry.pool_used, entry.pool_words));
+    running_[place]->done.set_value();
     running_[place].reset();
     --running_count_;
   }

@@ -27,11 +27,11 @@ class Card {
   [[nodiscard]] std::size_t buffers_in_use() const;
   [[nodiscard]] cuda::Staging& staging() { return staging_; }
 
-  // Memory for a job, which returns to the card with its last owner.
+  // Memory for a job, which returns to the card with its last owner. Throws MemoryError.
   [[nodiscard]] Buffer take_buffer(std::size_t least_words);
 
-  // Searches the entry's reads, which lie in `buffer`. Gives the words of its pool that were used.
-  [[nodiscard]] std::future<u32> search(const JobEntry& entry, Buffer buffer);
+  // Searches the entry's reads, which lie in `buffer`.
+  [[nodiscard]] std::future<void> search(const JobEntry& entry, Buffer buffer);
 
   [[nodiscard]] DeviceStats stats() const;
 
@@ -46,7 +46,7 @@ class Card {
   struct Request {
     JobEntry entry;
     Buffer buffer;
-    std::promise<u32> done;
+    std::promise<void> done;
   };
 
   static Plan make_plan(cuda::Device& device, const BackendSetup& setup, const GpuTuning& tuning,

@@ -1,7 +1,8 @@
-// The GPU back end: each card holds the whole index, and a job goes to the least busy one.
+// The GPU back end: each card holds the whole index, and takes whole jobs.
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -22,17 +23,23 @@ struct LastResort {
 // Its buffer holds the reads' starts, their places, their words, and then the pool of results.
 class GpuJob final : public SearchJob {
  public:
-  GpuJob(Card& card, PackedReads reads, LastResort& last_resort)
-      : card_(card), reads_(std::move(reads)), last_resort_(last_resort) {
+  // Goes to the least busy card with room. Other programs may have filled all since the start, and
+  // then the CPU takes the job.
+  GpuJob(const std::multimap<double, Card*>& by_load, PackedReads reads, LastResort& last_resort)
+      : reads_(std::move(reads)), last_resort_(last_resort) {
     constexpr std::size_t kLeastPoolWordsPerRead = 32;
     constexpr std::size_t kAlignment = alignof(PackedRead) / sizeof(u32);
     const std::size_t words_at = (3 * reads_.size() + kAlignment - 1) / kAlignment * kAlignment;
     const std::size_t pool_at = words_at + reads_.words.size();
-    try {
-      buffer_ = card.take_buffer(pool_at + kLeastPoolWordsPerRead * reads_.size());
-    } catch (const MemoryError&) {
-      return;  // other programs have filled the card since the start, so the CPU takes this job
+    for (auto next = by_load.begin(); next != by_load.end() && !buffer_; ++next) {
+      card_ = next->second;
+      try {
+        buffer_ = card_->take_buffer(pool_at + kLeastPoolWordsPerRead * reads_.size());
+      } catch (const MemoryError&) {
+        continue;
+      }
     }
+    if (!buffer_) return;
     u32* memory = buffer_->data();
     entry_.starts = memory;
     entry_.places = reinterpret_cast<ResultPlace*>(memory + reads_.size());
@@ -85,25 +92,31 @@ class GpuJob final : public SearchJob {
     for (std::size_t at = 0; at < words.size(); at += kPieceWords) {
       const std::span<const u32> piece =
           words.subspan(at, std::min(kPieceWords, words.size() - at));
-      card_.staging().upload(to + at, piece.size_bytes(), [&](char* bytes) {
+      card_->staging().upload(to + at, piece.size_bytes(), [&](char* bytes) {
         std::memcpy(bytes, piece.data(), piece.size_bytes());
       });
     }
   }
 
-  std::future<u32> start_round(std::span<const u32> starts) {
+  std::future<void> start_round(std::span<const u32> starts) {
     if (starts.empty()) return {};
     upload(buffer_->data(), starts);
     entry_.reads = static_cast<u32>(starts.size());
-    return card_.search(entry_, buffer_);
+    return card_->search(entry_, buffer_);
   }
 
-  Round fetch(std::future<u32> pool_words, std::size_t reads) {
-    Round round{std::vector<ResultPlace>(reads), std::vector<u32>(pool_words.get())};
-    card_.staging().download(reinterpret_cast<char*>(round.places.data()), entry_.places,
-                             reads * sizeof(ResultPlace));
-    card_.staging().download(reinterpret_cast<char*>(round.pool.data()), entry_.pool,
-                             round.pool.size() * sizeof(u32));
+  Round fetch(std::future<void> searched, std::size_t reads) {
+    searched.get();
+    Round round{std::vector<ResultPlace>(reads), {}};
+    card_->staging().download(reinterpret_cast<char*>(round.places.data()), entry_.places,
+                              reads * sizeof(ResultPlace));
+    u32 words = 0;
+    for (const ResultPlace place : round.places) {
+      if (is_stored(place)) words = std::max(words, place.first_word + place.words);
+    }
+    round.pool.resize(words);
+    card_->staging().download(reinterpret_cast<char*>(round.pool.data()), entry_.pool,
+                              words * sizeof(u32));
     return round;
   }
 
@@ -121,12 +134,12 @@ class GpuJob final : public SearchJob {
     next_later_ = 0;
   }
 
-  Card& card_;
+  Card* card_ = nullptr;
   PackedReads reads_;
   LastResort& last_resort_;
   Card::Buffer buffer_;
   JobEntry entry_{};
-  std::future<u32> first_round_;
+  std::future<void> first_round_;
   Round first_;
   Round later_;
   std::size_t next_ = 0;
@@ -158,11 +171,13 @@ class GpuBackend final : public Backend {
   }
 
   std::unique_ptr<SearchJob> submit(PackedReads reads) override {
-    const auto load = [](const std::unique_ptr<Card>& card) {
-      return static_cast<double>(card->buffers_in_use()) / static_cast<double>(card->job_limit());
-    };
-    return std::make_unique<GpuJob>(**std::ranges::min_element(cards_, {}, load), std::move(reads),
-                                    last_resort_);
+    std::multimap<double, Card*> by_load;
+    for (const auto& card : cards_) {
+      by_load.emplace(
+          static_cast<double>(card->buffers_in_use()) / static_cast<double>(card->job_limit()),
+          card.get());
+    }
+    return std::make_unique<GpuJob>(by_load, std::move(reads), last_resort_);
   }
 
   [[nodiscard]] std::vector<DeviceStats> stats() const override {

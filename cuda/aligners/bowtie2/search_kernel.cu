@@ -30,6 +30,8 @@ struct Desk {
   u64 seat_words[sizeof(Seat) / sizeof(u64)];
   RowStage<Warp::kSize> rows;
   Band pass_rows[kMostColumns / Matrix::kPassColumns];
+  cuda::Deadline slice_end;
+  cuda::Deadline traces_end;
   u32 turn;  // its place in the queue's order
 };
 
@@ -48,6 +50,10 @@ struct alignas(128) Scratch {
 
 __device__ __forceinline__ u64 warp_number() {
   return blockIdx.x * kWarpsPerBlock + threadIdx.x / Warp::kSize;
+}
+
+__device__ __forceinline__ bool has_passed(const cuda::Deadline& deadline) {
+  return Warp::ballot(deadline.passed(cuda::now_ns())) != 0;
 }
 
 __device__ __forceinline__ void copy_seat(u64* to, const u64* from) {
@@ -91,7 +97,7 @@ __device__ __forceinline__ void leave(const SearchTask& task, Seat& seat, bool i
   seat.state = Seat::kEmpty;
 }
 
-// False if the fill is too large for a warp.
+// False if the fill is too large for a warp, or its traces outlast the launch.
 __device__ __forceinline__ bool compute_fill(const SearchTask& task, Desk& desk,
                                              ReadSearch& search) {
   const KernelMemory& memory = task.memory;
@@ -115,7 +121,8 @@ __device__ __forceinline__ bool compute_fill(const SearchTask& task, Desk& desk,
       TeamFill(scoring, fill, Warp(), matrix, scratch.edges, desk.rows).compute(scratch.window);
   const TraceMemory trace{
       scratch.window, scratch.edits, {candidates, memory.candidate_room, scratch.groups}};
-  return Backtrace(scoring, fill, Warp(), matrix, trace, highest).list_attempts(search.arena());
+  return Backtrace(scoring, fill, Warp(), matrix, trace, highest)
+      .list_attempts(search.arena(), [&] { return has_passed(desk.traces_end); });
 }
 
 __global__ void __launch_bounds__(kWarpsPerBlock* Warp::kSize, 6)
@@ -126,14 +133,13 @@ __global__ void __launch_bounds__(kWarpsPerBlock* Warp::kSize, 6)
   auto* parked = reinterpret_cast<u64*>(task.memory.seats + warp_number() * sizeof(Seat));
   copy_seat(desk.seat_words, parked);
 
-  u64 start = 0;
-  if (Warp::rank() == 0) {
+  as_leader(Warp(), [&] {
     const u64 now = cuda::now_ns();
     const u64 first = atomicCAS(&task.queue->start_ns, 0, now);
-    start = first == 0 ? now : first;
+    desk.slice_end = cuda::Deadline::after(first == 0 ? now : first, task.nanoseconds);
+    desk.traces_end = cuda::Deadline::after(first == 0 ? now : first, task.most_nanoseconds);
     desk.turn = 0;
-  }
-  const auto deadline = cuda::Deadline::after(Warp::from(0, start), task.nanoseconds);
+  });
 
   do {
     if (seat.state == Seat::kEmpty) {
@@ -146,7 +152,7 @@ __global__ void __launch_bounds__(kWarpsPerBlock* Warp::kSize, 6)
       seat.state = status == Status::kNeedsFill ? Seat::kNeedsFill : Seat::kRunning;
       if (status >= Status::kDone) leave(task, seat, status == Status::kDone);
     });
-  } while (Warp::ballot(deadline.passed(cuda::now_ns())) == 0);
+  } while (!has_passed(desk.slice_end));
   copy_seat(parked, desk.seat_words);
 }
 

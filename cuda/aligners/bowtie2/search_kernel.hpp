@@ -1,7 +1,7 @@
 // The kernel that searches reads, and the layout of its memory.
 //
-// A warp searches one read or pair at a time. Its state is parked when a launch ends, between any
-// two steps or fills, and the next launch goes on from there.
+// A warp searches one read or pair at a time. Its state is parked when a launch ends, after any
+// step, and the next launch goes on from there. A fill belongs to the step that follows it.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -55,7 +55,8 @@ struct SearchTask {
   Context context;
   KernelMemory memory;
   JobQueue* queue;
-  u32 nanoseconds;
+  u32 nanoseconds;       // after which no step starts
+  u64 most_nanoseconds;  // after which a fill that is still tracing leaves its read to the CPU
 };
 
 inline constexpr u32 kWarpsPerBlock = 4;

@@ -212,7 +212,8 @@ void CpuFiller::compute(const Context& context, Fill& fill, Arena& arena) {
         window_.data(),
         edits_.data(),
         {candidates_.data(), static_cast<u32>(candidates_.size()), groups_.data()}};
-    if (Backtrace(scoring, fill, OneThread(), matrix, memory, highest).list_attempts(arena)) break;
+    Backtrace backtrace(scoring, fill, OneThread(), matrix, memory, highest);
+    if (backtrace.list_attempts(arena, [] { return false; })) break;
     candidates_.resize(std::max<u64>(4096, 4 * candidates_.size()));
   }
 }

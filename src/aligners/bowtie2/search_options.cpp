@@ -312,6 +312,12 @@ void SearchArguments::apply_scoring(SearchOptions& options) const {
         "with a match bonus, --score-min must be above 0 at every read length; "
         "try --local with --score-min G,1,10");
   }
+  // Bowtie 2's 8-bit scores then wrap round.
+  if (scoring.local &&
+      scoring.bonus + std::max(options.max_mismatch_penalty, scoring.n_penalty) > kLargestPenalty) {
+    throw InputError("under --local, --ma and the larger of --mp and --np may add up to at most " +
+                     std::to_string(kLargestPenalty));
+  }
   if (scoring.bonus > 0 && !scoring.local) {
     scoring.bonus = 0;
     options.warnings.emplace_back(

@@ -8,6 +8,8 @@
 namespace gpualign::bowtie2 {
 namespace {
 
+constexpr double kUnhurried = 10'000;  // ms, enough for any fill under compute-sanitizer
+
 class GpuSearchTest : public SearchFixture {
  protected:
   std::unique_ptr<Backend> compare(const GpuTuning& tuning, double kernel_ms) {
@@ -24,7 +26,7 @@ class GpuSearchTest : public SearchFixture {
 
 TEST_P(GpuSearchTest, GivesTheResultsOfTheCpu) {
   GPUALIGN_NEED_GPU();
-  EXPECT_EQ(compare({}, 100)->reads_left_to_cpu(), 0U);
+  EXPECT_EQ(compare({}, kUnhurried)->reads_left_to_cpu(), 0U);
 }
 
 TEST_P(GpuSearchTest, LittleMemoryAndShortLaunchesChangeNoResult) {
@@ -35,12 +37,17 @@ TEST_P(GpuSearchTest, LittleMemoryAndShortLaunchesChangeNoResult) {
 
 TEST_P(GpuSearchTest, SmallPoolOfResultsChangesNoResult) {
   GPUALIGN_NEED_GPU();
-  compare({.job_bytes = 4096}, 100);
+  // Such a job has only the least pool, of 32 words for each read.
+  std::size_t words = 0;
+  for (const std::vector<u32>& result : expected_) words += result.size();
+  if (words <= 32 * kReads) GTEST_SKIP() << "these options' results need no second round";
+  EXPECT_EQ(compare({.job_bytes = 4096}, kUnhurried)->reads_left_to_cpu(), 0U);
 }
 
 TEST_P(GpuSearchTest, CardThatFillsUpAfterTheStartChangesNoResult) {
   GPUALIGN_NEED_GPU();
   DeviceOptions device;
+  device.kernel_ms = kUnhurried;
   device.memory_cap_bytes = u64{3} << 30;
   const Cards cards = open_cards(device, select_gpus(device));
   const auto backend = make_gpu_backend(setup_, cards);

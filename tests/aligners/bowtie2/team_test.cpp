@@ -34,7 +34,8 @@ void compute_as_team(const Context& context, Fill& fill, Arena& arena) {
     read_window(context, fill, team, window.data());
     const i32 highest =
         TeamFill(scoring, fill, team, matrix, edges.data(), stage).compute(window.data());
-    EXPECT_TRUE(Backtrace(scoring, fill, team, matrix, memory, highest).list_attempts(arena));
+    Backtrace backtrace(scoring, fill, team, matrix, memory, highest);
+    EXPECT_TRUE(backtrace.list_attempts(arena, [] { return false; }));
   });
 }
 

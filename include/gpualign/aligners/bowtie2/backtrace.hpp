@@ -10,6 +10,7 @@
 
 namespace gpualign::bowtie2 {
 
+// Of columns or of rows.
 struct alignas(8) Band {
   u32 first;
   u32 end;
@@ -38,10 +39,10 @@ class Backtrace {
         highest_(scoring.local ? highest : 0),
         is_long_(read_.length >= scoring.long_read_from) {}
 
-  // False if the candidates need more room, or on a GPU more time than a launch has.
-  GPUALIGN_HD bool list_attempts(Arena& arena) {
+  // False if the candidates need more room, or once `is_late`, which the team asks together.
+  template <typename IsLate>
+  GPUALIGN_HD bool list_attempts(Arena& arena, const IsLate& is_late) {
     constexpr i32 kByteLimit = 255;
-    constexpr u32 kMostAttemptsOnGpu = 4096;
     if (scoring_.local && (fill_.floor == 0 || highest_ < fill_.floor)) return true;
     const bool wide =
         scoring_.always_wide || (scoring_.local ? highest_ + fill_.largest_penalty >= kByteLimit
@@ -64,7 +65,7 @@ class Backtrace {
     for (u32 tries = 0;; ++tries) {
       const Candidate best = candidates_.best();
       if (best.number == 0) return true;
-      if (kOnGpu && tries > kMostAttemptsOnGpu) return false;
+      if (is_late()) return false;
       const bool is_attempt = is_long_ || (matrix_.at(best.row(), best.column()) & 1) == 0;
       if (is_attempt) {
         const Alignment* alignment = tracer.trace(team_, best, arena);
@@ -73,7 +74,8 @@ class Backtrace {
       const u32 radius = scoring_.local && is_attempt ? greater(1U, read_.length / 16) : 0;
       by_row ? candidates_.drop_near(best, radius) : candidates_.drop_own_near(best, radius);
       // Once is enough for most fills, and a second good path often follows the first.
-      if (!scoring_.local && tries < 2 && list_if_all_fail(tracer, most, arena)) return true;
+      if (!scoring_.local && tries < 2 && list_if_all_fail(tracer, most, arena, is_late))
+        return true;
     }
   }
 
@@ -90,13 +92,14 @@ class Backtrace {
 
   // End to end, a good path has dozens of neighbours that run into it. If all that are left do,
   // then neither their order nor their marks matter.
-  GPUALIGN_HD bool list_if_all_fail(const Tracer<Matrix>& tracer, u32 most, Arena& arena) {
+  template <typename IsLate>
+  GPUALIGN_HD bool list_if_all_fail(const Tracer<Matrix>& tracer, u32 most, Arena& arena,
+                                    const IsLate& is_late) {
     GPUALIGN_ROLLED
     for (u32 index = 0; index < most; ++index) {
       const Candidate own = candidates_.own(index);
-      if (team_.ballot(own.number != 0 && !tracer.meets_mark(own.row(), own.column())) != 0) {
-        return false;
-      }
+      const bool may_succeed = own.number != 0 && !tracer.meets_mark(own.row(), own.column());
+      if (team_.ballot(may_succeed) != 0 || is_late()) return false;
     }
     GPUALIGN_ROLLED
     for (u32 index = 0; index < most; ++index) {

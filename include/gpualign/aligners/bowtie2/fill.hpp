@@ -8,7 +8,7 @@ namespace gpualign::bowtie2 {
 
 struct Attempt {
   const Alignment* alignment;  // null if the backtrace failed
-  i32 score;
+  i64 score;                   // wide, so that a list copies no unwritten padding
 };
 
 struct Fill {
@@ -22,7 +22,7 @@ struct Fill {
   u32 n_ceiling = 0;
   i32 largest_penalty = 0;
 
-  List<Attempt> attempts;  // by falling score, up to the last that succeeds
+  List<Attempt> attempts;  // by falling score, but for failures at the end
   bool wide = false;       // Bowtie 2 would use 16-bit cells, which shows in its random stream
   u32 next_attempt = 0;
 

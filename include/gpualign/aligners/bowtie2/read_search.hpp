@@ -44,18 +44,11 @@ class ReadSearch {
 
   template <typename Team>
   GPUALIGN_HD Status step(const Context& context, Team team) {
-    constexpr u32 kLeaderSteps = 64;
     const bool needs_team = step_ >= Step::kWholeRead && !state_.arena.overflowed();
     team.sync();
     if (needs_team) advance_together(context, team);
     as_leader(team, [&] {
-      Status status = Status::kRunning;
-      GPUALIGN_ROLLED
-      for (u32 steps = 0; steps < kLeaderSteps && status == Status::kRunning &&
-                          step_ < Step::kWholeRead && !state_.arena.overflowed();
-           ++steps) {
-        status = advance(context);
-      }
+      const Status status = advance_alone(context);
       status_ = state_.arena.overflowed() ? Status::kOverflowed : status;
     });
     return status_;
@@ -89,6 +82,20 @@ class ReadSearch {
   };
   static constexpr u32 kExactStage = 0;
   static constexpr u32 kFirstSeedStage = 2;
+
+  // Several of the leader's steps, since most are short. A gapless comparison is not.
+  GPUALIGN_HD Status advance_alone(const Context& context) {
+    constexpr u32 kMostSteps = 16;
+    const u32 comparisons = state_.counts.ungapped;
+    Status status = Status::kRunning;
+    GPUALIGN_ROLLED
+    for (u32 steps = 0; steps < kMostSteps && status == Status::kRunning; ++steps) {
+      if (step_ >= Step::kWholeRead || state_.arena.overflowed()) break;
+      status = advance(context);
+      if (state_.counts.ungapped != comparisons) break;
+    }
+    return status;
+  }
 
   GPUALIGN_HD Status advance(const Context& context) {
     switch (step_) {
@@ -125,7 +132,7 @@ class ReadSearch {
         if (mate().seeds.size() == 2 * seed_count(context.settings, mate())) next = Step::kSeeded;
         break;
       case Step::kRank:
-        if (list.rank(context, team, state_, mate())) next = Step::kRanked;
+        if (list.rank_seeds(context, team, state_, mate())) next = Step::kRanked;
         break;
       case Step::kGrow:
         if (list.grow(context, team, arena, mate())) next = Step::kGrown;
@@ -141,7 +148,7 @@ class ReadSearch {
   }
 
   [[nodiscard]] GPUALIGN_HD bool is_seeding() const { return stage_ >= kFirstSeedStage; }
-  [[nodiscard]] GPUALIGN_HD u32 mate_number() const { return leader_ ^ turn_; }
+  [[nodiscard]] GPUALIGN_HD u32 mate_number() const { return first_mate_ ^ turn_; }
   [[nodiscard]] GPUALIGN_HD Mate& mate() { return state_.mates[mate_number()]; }
 
   GPUALIGN_HD void next_turn(Step step) {
@@ -211,7 +218,7 @@ class ReadSearch {
     const bool second_leads =
         first.hit_rows > 0 && second.hit_rows > 0 &&
         (is_seeding() ? uniqueness(second) > uniqueness(first) : first.hit_rows > second.hit_rows);
-    leader_ = second_leads ? 1 : 0;
+    first_mate_ = second_leads ? 1 : 0;
     turn_ = 0;
     step_ = Step::kExtendMate;
   }
@@ -266,7 +273,7 @@ class ReadSearch {
   Selection selection_;
   u32 rounds_ = 0;
   u32 stage_ = kExactStage;
-  u32 leader_ = 0;  // the mate whose turn is first
+  u32 first_mate_ = 0;
   u32 turn_ = 0;
   Step step_ = Step::kStage;
   Status status_ = Status::kRunning;

@@ -114,7 +114,7 @@ GPUALIGN_HD double uniqueness(const Mate& mate) {
 template <typename Team>
 GPUALIGN_HD u32 choose_seed(const Settings& settings, Team team, Random& random, const Mate& mate) {
   constexpr u32 kPlaceBits = 14;
-  constexpr u64 kMostRows = ~u64{0} >> 2 * kPlaceBits;
+  constexpr u64 kCommonest = ~u64{0} >> 2 * kPlaceBits;
   static_assert(2 * kLongestRead < 1 << kPlaceBits);
   const u32 count = mate.seeds.size() / 2;
   const bool takes_all = settings.reporting == Reporting::kAll;
@@ -131,7 +131,7 @@ GPUALIGN_HD u32 choose_seed(const Settings& settings, Team team, Random& random,
     const u32 start = is_second ? second_start : first_start;
     const u32 turn = place / 2 - start + (place / 2 < start ? count : 0);
     const u32 order = takes_all ? 2 * turn + place % 2 : turn + (is_second ? count : 0);
-    const u64 rank = (takes_all ? 0 : lesser(rows, kMostRows)) << kPlaceBits | order;
+    const u64 rank = (takes_all ? 0 : lesser(rows, kCommonest)) << kPlaceBits | order;
     best = greater(best, ~rank << kPlaceBits | place);
   }
   best = team.max(best);

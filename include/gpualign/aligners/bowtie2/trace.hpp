@@ -176,10 +176,10 @@ class Tracer {
       const u32 moved = first + team.rank();
       const u32 row = path.row - up * moved;
       const u32 column = path.column - left * moved;
-      const u32 unmarked =
+      const u32 marked =
           first_to_vote(team, moved <= gap.length && (matrix_.at(row, column) & 1) != 0);
-      if (moved < gap.length && team.rank() < unmarked) matrix_.mark(row, column);
-      if (unmarked < Team::kSize) return false;
+      if (moved < gap.length && team.rank() < marked) matrix_.mark(row, column);
+      if (marked < Team::kSize) return false;
       if (moved <= gap.length) {
         edits_[path.edits + moved - 1] = {static_cast<u16>(row + 1),
                                           gap.is_insertion ? Edit::kInsertion : Edit::kDeletion,

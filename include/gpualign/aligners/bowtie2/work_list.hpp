@@ -54,7 +54,7 @@ class WorkList {
 
   // Ranks some more of the mate's seeds. True after the last.
   template <typename Team>
-  GPUALIGN_HD bool rank(const Context& context, Team team, ReadState& state, Mate& mate) {
+  GPUALIGN_HD bool rank_seeds(const Context& context, Team team, ReadState& state, Mate& mate) {
     constexpr u32 kSeedsPerStep = 32;
     const u32 end = lesser(seeds_ranked_ + kSeedsPerStep, mate.seeds_with_hits);
     Random random = state.random;
