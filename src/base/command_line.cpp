@@ -28,6 +28,15 @@ bool starts_with_typeset_dash(std::string_view word) {
   return word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212");
 }
 
+// They do the same to quotes, which then group nothing.
+void refuse_typeset_quote(const std::string& word, const std::string& subject = "") {
+  for (const char* quote : {"\u201C", "\u201D", "\u201E", "\u2018", "\u2019", "\u201A", "\u00AB"}) {
+    if (!word.starts_with(quote)) continue;
+    throw InputError(
+        fmt::format("{}{} is a typeset quote; type the quotes again as \" or '", subject, quote));
+  }
+}
+
 // Empty if the program was started under none of the replaced tool's names.
 std::string stand_in_name(const ProgramNames& names, const char* called_as) {
   std::string name = std::filesystem::path(called_as).filename();
@@ -64,6 +73,16 @@ bool holds_several_words(std::string_view word) {
 
 }  // namespace
 
+bool looks_like_option(std::string_view name) {
+  return (name.starts_with('-') && name != "-") || starts_with_typeset_dash(name);
+}
+
+void check_output_name(const std::string& name) {
+  refuse_if(name.empty(), "the value is empty");
+  refuse_if(looks_like_option(name),
+            "it takes a name of its own, and '" + name + "' does not look like one");
+}
+
 bool stands_in(const ProgramNames& names, const char* called_as) {
   return !stand_in_name(names, called_as).empty();
 }
@@ -92,6 +111,31 @@ void CommandLine::text(const std::string& names, const std::string& value_name, 
     if (value.empty()) throw InputError("the value is empty");
     target = value;
   });
+}
+
+void CommandLine::output(const std::string& names, const std::string& value_name,
+                         std::string& target, const std::string& help) {
+  option(names, value_name, help, [&target](const std::string& name) {
+    check_output_name(name);
+    target = name;
+  });
+}
+
+void CommandLine::released_output(const std::string& names, const std::string& value_name,
+                                  std::string& target, const std::string& help) {
+  if (names_.bowtie2) return output(names, value_name, target, help);
+  text(names, value_name, target, help);
+}
+
+void CommandLine::words(const std::string& names, const std::string& help,
+                        std::function<void(const std::vector<std::string>&)> apply) {
+  option(names, "\"OPTIONS\"", help, [apply = std::move(apply)](const std::string& text) {
+    const std::vector<std::string> parts = split_words(text);
+    refuse_if(parts.empty(), "the value is empty");
+    for (const std::string& part : parts) refuse_typeset_quote(part);
+    apply(parts);
+  });
+  options_.back().holds_words = true;
 }
 
 void CommandLine::ignored(const std::string& names, const std::string& value_name,
@@ -195,6 +239,8 @@ std::vector<std::string> CommandLine::apply_options() {
       const auto [option, name] = by_code[code == '?' ? optopt : code];
       if (!option->apply)
         throw InputError(*name + " is not supported: " + option->help + dash_advice(word));
+      // Now, before the rest of what the quotes should hold is taken for this program's options.
+      if (option->holds_words) refuse_typeset_quote(optarg, *name + ": ");
       uses_[at] = option;
       found.emplace_back(option, name, option->value_name.empty() ? "" : optarg, &word);
       open_option = option->takes_further_words ? option : nullptr;

@@ -50,6 +50,11 @@ struct ProgramNames {
 // Another tool's options. Quotes and backslashes work as in a shell, but nothing is expanded.
 [[nodiscard]] std::vector<std::string> split_words(std::string_view text);
 
+// Whether an output's name is more likely the next option, as in `-S --local`.
+[[nodiscard]] bool looks_like_option(std::string_view name);
+// Throws InputError for such a name, or an empty one.
+void check_output_name(const std::string& name);
+
 // Empty entries are dropped.
 [[nodiscard]] std::vector<std::string> split_commas(std::string_view list);
 // Likewise, but a file whose name has commas is kept whole.
@@ -109,6 +114,17 @@ class CommandLine {
   void text(const std::string& names, const std::string& value_name, std::string& target,
             const std::string& help);
 
+  // A file or folder that the program writes; see check_output_name.
+  void output(const std::string& names, const std::string& value_name, std::string& target,
+              const std::string& help);
+  // Likewise, but the programs of release 1.0.0 go on taking any name.
+  void released_output(const std::string& names, const std::string& value_name, std::string& target,
+                       const std::string& help);
+
+  // A value that holds another tool's options, at least one.
+  void words(const std::string& names, const std::string& help,
+             std::function<void(const std::vector<std::string>&)> apply);
+
   // Accepted, with no effect. An empty `value_name` makes it a flag.
   void ignored(const std::string& names, const std::string& value_name, const std::string& help);
 
@@ -136,6 +152,7 @@ class CommandLine {
     unsigned generation;
     std::function<void(const std::string&)> apply;  // null: refused, for the reason in `help`
     bool takes_further_words = false;
+    bool holds_words = false;
   };
 
   static std::string without_fraction(const std::string& number);

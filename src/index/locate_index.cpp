@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <set>
 
 #include "base/error.hpp"
@@ -31,20 +32,40 @@ bool exists(const std::string& path) {
   return fs::exists(path, ignored);
 }
 
-std::vector<std::string> candidate_prefixes(const std::string& prefix) {
+// Which Bowtie's index is sought. The first takes the second's too.
+enum class Seeker : std::uint8_t { kBowtie1, kBowtie2 };
+
+bool takes(Seeker seeker, IndexLayout layout) {
+  return seeker == Seeker::kBowtie1 || layout.bowtie2;
+}
+
+std::vector<std::string> candidate_prefixes(const std::string& prefix, Seeker seeker) {
+  const bool first = seeker == Seeker::kBowtie1;
   std::vector<std::string> prefixes = {prefix};
   std::error_code failure;
   const fs::path program = fs::read_symlink("/proc/self/exe", failure);
-  if (!failure) prefixes.push_back((program.parent_path() / "indexes" / prefix).string());
-  if (const char* folder = std::getenv("BOWTIE_INDEXES")) {
+  if (first && !failure) prefixes.push_back((program.parent_path() / "indexes" / prefix).string());
+  if (const char* folder = std::getenv(first ? "BOWTIE_INDEXES" : "BOWTIE2_INDEXES")) {
     prefixes.push_back((fs::path(folder) / prefix).string());
   }
   return prefixes;
 }
 
+std::optional<IndexLocation> find_index(const std::string& prefix, bool large_only, Seeker seeker) {
+  for (const std::string& candidate : candidate_prefixes(prefix, seeker)) {
+    for (const IndexLayout& layout : kIndexLayouts) {
+      IndexLocation location{candidate, layout};
+      if (takes(seeker, layout) && (layout.large || !large_only) && exists(location.path("1")))
+        return location;
+    }
+  }
+  return std::nullopt;
+}
+
 // What is wrong with files that do have this prefix, if there are any.
-std::string fault_of_files(const std::string& prefix) {
+std::string fault_of_files(const std::string& prefix, Seeker seeker) {
   for (const IndexLayout& layout : kIndexLayouts) {
+    if (!takes(seeker, layout)) continue;
     const IndexLocation location{prefix, layout};
     const std::string first = location.path("1");
     if (exists(first)) return "; " + first + " is a small index, so leave out --large-index";
@@ -57,17 +78,20 @@ std::string fault_of_files(const std::string& prefix) {
     }
     if (std::ranges::any_of(location.all_paths(), exists)) return "; " + first + " is missing";
   }
+  if (exists(prefix + ".1.ebwt") || exists(prefix + ".1.ebwtl"))
+    return "; it is Bowtie 1's, so build another with gpualign2-build";
   return "";
 }
 
 // The prefixes in a folder; those most like `wanted` come first.
-std::string indexes_in(const fs::path& folder, const std::string& wanted) {
+std::string indexes_in(const fs::path& folder, const std::string& wanted, Seeker seeker) {
   std::set<std::pair<std::ptrdiff_t, std::string>> found;
   std::error_code failure;
   fs::directory_iterator entry(folder.empty() ? "." : folder, failure);
   for (std::size_t seen = 0; entry != fs::directory_iterator() && seen < kMostEntriesSearched;
        ++seen, entry.increment(failure)) {
     for (const IndexLayout& layout : kIndexLayouts) {
+      if (!takes(seeker, layout)) continue;
       std::string name = entry->path().filename();
       const std::string ending = IndexLocation{"", layout}.path("1");
       if (!name.ends_with(ending) || name.ends_with(".rev" + ending)) continue;
@@ -86,7 +110,8 @@ std::string indexes_in(const fs::path& folder, const std::string& wanted) {
   return list;
 }
 
-std::string what_it_names(const std::string& prefix, const std::string& builder) {
+std::string what_it_names(const std::string& prefix, Seeker seeker) {
+  const std::string builder = seeker == Seeker::kBowtie1 ? "gpualign-build" : "gpualign2-build";
   for (const auto& [ending, aligner] : kForeignFiles) {
     if (exists(prefix + ending)) {
       return std::string("; that is an index for ") + aligner + ", so make one with " + builder;
@@ -94,8 +119,8 @@ std::string what_it_names(const std::string& prefix, const std::string& builder)
   }
   std::error_code ignored;
   if (fs::is_directory(prefix, ignored)) {
-    const std::string inside = indexes_in(prefix, "");
-    return inside.empty() ? "; that is a folder, with no index directly in it"
+    const std::string inside = indexes_in(prefix, "", seeker);
+    return inside.empty() ? "; that is a folder, with no such index directly in it"
                           : "; that is a folder, so give a prefix within it: " + inside;
   }
   for (const char* archive : {".zip", ".tar", ".tar.gz", ".tgz"}) {
@@ -110,7 +135,7 @@ std::string what_it_names(const std::string& prefix, const std::string& builder)
          (prefix.starts_with('~') ? " (the shell did not expand the ~)" : "");
 }
 
-std::string hint_for(const std::string& prefix, const std::string& builder) {
+std::string hint_for(const std::string& prefix, Seeker seeker) {
   for (const IndexLayout& layout : kIndexLayouts) {
     for (const char* part : kIndexParts) {
       const std::string ending = IndexLocation{"", layout}.path(part);
@@ -121,11 +146,11 @@ std::string hint_for(const std::string& prefix, const std::string& builder) {
     }
   }
   std::string nearby;
-  for (const fs::path candidate : candidate_prefixes(prefix)) {
-    if (std::string fault = fault_of_files(candidate); !fault.empty()) return fault;
-    if (nearby.empty()) nearby = indexes_in(candidate.parent_path(), candidate.filename());
+  for (const fs::path candidate : candidate_prefixes(prefix, seeker)) {
+    if (std::string fault = fault_of_files(candidate, seeker); !fault.empty()) return fault;
+    if (nearby.empty()) nearby = indexes_in(candidate.parent_path(), candidate.filename(), seeker);
   }
-  return what_it_names(prefix, builder) + (nearby.empty() ? "" : "; indexes that exist: " + nearby);
+  return what_it_names(prefix, seeker) + (nearby.empty() ? "" : "; indexes that exist: " + nearby);
 }
 
 }  // namespace
@@ -138,32 +163,16 @@ std::vector<std::string> IndexLocation::all_paths() const {
 }
 
 IndexLocation locate_index(const std::string& prefix, bool large_only) {
-  for (const std::string& candidate : candidate_prefixes(prefix)) {
-    for (const IndexLayout& layout : kIndexLayouts) {
-      IndexLocation location{candidate, layout};
-      if ((layout.large || !large_only) && exists(location.path("1"))) return location;
-    }
-  }
+  if (const auto location = find_index(prefix, large_only, Seeker::kBowtie1)) return *location;
   // miRDeep2 looks for the first six words.
   throw InputError("Could not locate a Bowtie index with the prefix \"" + prefix + "\"" +
-                   (large_only ? " in the large format" : "") + hint_for(prefix, "gpualign-build"));
+                   (large_only ? " in the large format" : "") + hint_for(prefix, Seeker::kBowtie1));
 }
 
 IndexLocation locate_bowtie2_index(const std::string& prefix, bool large_only) {
-  std::vector<std::string> prefixes = {prefix};
-  if (const char* folder = std::getenv("BOWTIE2_INDEXES"))
-    prefixes.push_back(fs::path(folder) / prefix);
-  for (const std::string& candidate : prefixes) {
-    for (const bool large : {false, true}) {
-      IndexLocation location{candidate, {.large = large, .bowtie2 = true}};
-      if ((large || !large_only) && exists(location.path("1"))) return location;
-    }
-  }
+  if (const auto location = find_index(prefix, large_only, Seeker::kBowtie2)) return *location;
   throw InputError("\"" + prefix + "\" does not exist or is not a Bowtie 2 index" +
-                   (large_only ? " in the large format" : "") +
-                   (exists(prefix + ".1.ebwt") || exists(prefix + ".1.ebwtl")
-                        ? "; it is Bowtie 1's, so build another with gpualign2-build"
-                        : hint_for(prefix, "gpualign2-build")));
+                   (large_only ? " in the large format" : "") + hint_for(prefix, Seeker::kBowtie2));
 }
 
 }  // namespace gpualign

@@ -1,6 +1,5 @@
 #include "pipeline/run.hpp"
 
-#include <algorithm>
 #include <fstream>
 
 #include "base/standard_streams.hpp"
@@ -43,10 +42,7 @@ RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) 
   const IndexLocation location = given->locate_index();
   create_folders(options);
   check_output_paths(options, location.all_paths());
-  const bool paired =
-      options.input.may_hold_pairs() || std::ranges::any_of(samples, [](const Sample& sample) {
-        return sample.options.input.may_hold_pairs();
-      });
+  const bool paired = may_hold_pairs(options, samples);
   const std::vector<FileStamp> index_stamps = stamp_files(location.all_paths());
   const std::vector<FileStamp> stage_stamps = stamp_files(stage_input_paths(options));
   const IndexFiles index = open_index(location, given->index_needs(paired));
@@ -72,11 +68,7 @@ RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) 
                        .batch_reads = choice.batch_reads(),
                        .read_ahead_batches = choice.read_ahead_batches(paired)};
   stages.start(run.index_loaded, choice.spare_host_bytes());
-  if (!options.stages.counts_path.empty()) {
-    if (!many) stages.count_table().check_pairing(paired);
-    for (const Sample& sample : samples)
-      stages.count_table().check_pairing(sample.options.input.may_hold_pairs());
-  }
+  if (!options.stages.counts_path.empty()) stages.count_table().check_pairing(paired);
   if (many) {
     run.index_loaded.get();  // a bad index fails the run, not each sample
     const SamplesOutcome outcome = run_samples(
@@ -88,7 +80,7 @@ RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) 
          .read_summary_line = std::bind_front(&Aligner::read_summary_line, aligner.get())});
     stats.result = outcome.total;
     stats.status = outcome.status;
-    if (!options.stages.counts_path.empty())
+    if (!options.stages.counts_path.empty() && !options.samples.part)
       write_count_table(options, samples, stages, outcome.status);
   } else {
     ProgressBar bar(!options.quiet);
@@ -97,6 +89,7 @@ RunStats run_aligner(const RunOptions& options, std::unique_ptr<Aligner> given) 
 
   aligner->add_stats(stats);
   stats.threads = options.threads;
+  stats.kernel_ms = options.device.kernel_ms;
   stats.total_seconds = clock.seconds();
   if (!options.stats_path.empty()) {
     OutputFile file(options.stats_path);

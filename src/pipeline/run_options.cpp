@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "io/file_roles.hpp"
+#include "pipeline/samples/layout.hpp"
 #include "records/paths.hpp"
 
 namespace gpualign {
@@ -31,6 +32,19 @@ std::string read_group_fault(const OutputOptions& output) {
   return "";
 }
 
+// Only under --check, which makes no folder.
+bool lies_in_unmade_folder(const std::string& path, const RunOptions& options) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  const fs::path parent = fs::absolute(path, absent).lexically_normal().parent_path();
+  if (!options.check || path.empty() || fs::exists(parent, absent)) return false;
+  return std::ranges::any_of(folders_to_make(options), [&](const std::string& folder) {
+    const fs::path made = fs::absolute(folder).lexically_normal();
+    return std::mismatch(parent.begin(), parent.end(), made.begin(), made.end()).first ==
+           parent.end();
+  });
+}
+
 }  // namespace
 
 void declare_run_options(CommandLine& line, RunOptions& options) {
@@ -49,7 +63,8 @@ void declare_run_options(CommandLine& line, RunOptions& options) {
   line.group("Many samples");
   line.text("--samples", "SHEET", options.samples.sheet_path,
             "align each row of a TSV or CSV: sample, reads, reads2");
-  line.text("--out-dir", "DIR", options.samples.out_dir, "the folder for their outputs and logs");
+  line.released_output("--out-dir", "DIR", options.samples.out_dir,
+                       "the folder for their outputs and logs");
   line.flag("--resume", options.samples.resume, "skip the samples that are finished");
 
   line.group("Devices and threads");
@@ -58,15 +73,21 @@ void declare_run_options(CommandLine& line, RunOptions& options) {
   line.number("--batch-reads", options.batch_reads,
               "reads or pairs in a batch (" + std::to_string(options.batch_reads) + ")", 1,
               1 << 22);
-  line.text("--stats", "FILE", options.stats_path, "write counts, times and memory use as JSON");
+  line.released_output("--stats", "FILE", options.stats_path,
+                       "write counts, times and memory use as JSON");
   line.own_options_follow();
   declare_stage_options(line, options);
+  line.group("Many samples");
+  line.flag("--part-of-sheet", options.samples.part,
+            "keep the samples' counts, but write no table");
+  line.flag("--check", options.check, "check the options, files and index, and stop");
 }
 
 void check_run_options(const RunOptions& options) {
   if (options.samples.sheet_path.empty()) {
     refuse_if(!options.samples.out_dir.empty(), "--out-dir needs --samples");
     refuse_if(options.samples.resume, "--resume needs --samples");
+    refuse_if(options.samples.part, "--part-of-sheet needs --samples");
   } else {
     refuse_if(options.samples.out_dir.empty(), "--samples needs --out-dir");
     refuse_if(options.input.format == ReadFormat::kCommandLine, "--samples excludes -c");
@@ -102,6 +123,17 @@ std::vector<std::string> run_option_warnings(const RunOptions& options) {
                          " will be plain text; only .gz and .bam, in lower case, choose a format");
     }
   }
+  for (const auto& [option, name] : {std::pair("--al", output.aligned_path),
+                                     {"--un", output.unaligned_path},
+                                     {"--max", output.over_limit_path},
+                                     {"--out-dir", options.samples.out_dir},
+                                     {"--stats", options.stats_path}}) {
+    if (looks_like_option(name))
+      warnings.push_back(
+          fmt::format("{} takes '{}' for its name, and not for an option", option, name));
+  }
+  if (options.samples.sheet_path.empty())
+    std::ranges::move(side_file_warnings(options), std::back_inserter(warnings));
   const std::set<std::string> listed(input.reads.begin(), input.reads.end());
   const auto has_mates_listed = [&](const std::string& file) {
     return listed.contains(name_of_mates_file(file).value_or(""));
@@ -129,8 +161,49 @@ std::vector<std::string> run_option_warnings(const RunOptions& options) {
   return warnings;
 }
 
+std::vector<std::string> side_file_warnings(const RunOptions& options) {
+  using enum Bowtie2Output::Side;
+  const InputOptions& input = options.input;
+  if (!options.output.bowtie2 || !input.bowtie2 || is_tabbed(input.format)) return {};
+  const bool paired = input.may_hold_pairs();
+  for (const Bowtie2Input::Source& source : input.bowtie2->later_sources) {
+    if (paired != (!source.mates.empty() || is_interleaved(source.format))) return {};
+  }
+  const auto& files = options.output.bowtie2->side_files;
+  std::vector<std::string> warnings;
+  for (const auto& [side, instead] : {std::pair(kAligned, kConcordant),
+                                      {kUnaligned, kNotConcordant},
+                                      {kConcordant, kAligned},
+                                      {kNotConcordant, kUnaligned},
+                                      {kUnalignedMates, kUnaligned}}) {
+    const bool has_other = !files[instead].path.empty() ||
+                           (side == kUnaligned && !files[kUnalignedMates].path.empty());
+    const auto& [path, gzip] = files[side];
+    if (path.empty() || path == samples::kDiscarded || paired == (side >= kConcordant) || has_other)
+      continue;
+    warnings.push_back(fmt::format("{0}{2} gets no {3}, so its output stays empty; use {1}{2}",
+                                   Bowtie2Output::kOptions[side], Bowtie2Output::kOptions[instead],
+                                   gzip ? "-gz" : "", paired ? "pairs" : "single reads"));
+  }
+  return warnings;
+}
+
+std::vector<std::string> folders_to_make(const RunOptions& options) {
+  std::vector<std::string> folders;
+  if (!options.samples.sheet_path.empty())
+    folders.push_back(samples::Layout(options.samples.out_dir).records());
+  if (!options.stages.reports_dir.empty()) folders.push_back(options.stages.reports_dir);
+  return folders;
+}
+
 void check_output_paths(const RunOptions& options, const std::vector<std::string>& index_files) {
   FileRoles roles;
+  const auto add_output = [&](const char* role, const std::string& file) {
+    if (!lies_in_unmade_folder(file, options)) roles.add_output(role, file);
+  };
+  const auto holds_reads = [&](const std::string& file, std::size_t own_columns) {
+    return !lies_in_unmade_folder(file, options) && records::holds_reads(file, own_columns);
+  };
   for (const std::string& path : index_files) roles.add_input("the index file", path);
   for (const std::string& path : stage_input_paths(options)) roles.add_input("the input", path);
   roles.add_input("the sample sheet", options.samples.sheet_path);
@@ -140,26 +213,26 @@ void check_output_paths(const RunOptions& options, const std::vector<std::string
 
   const std::string& path = options.output.path;
   if (options.samples.sheet_path.empty()) {  // else each sample has outputs of its own
-    if (options.stages.writes_alignments) roles.add_output("the output", path);
+    if (options.stages.writes_alignments) add_output("the output", path);
     for (const std::string& side : records::side_file_paths(options.input, options.output))
-      roles.add_output("the side file", side);
+      add_output("the side file", side);
   }
-  for (const std::string& made : stage_output_paths(options)) roles.add_output("the output", made);
-  if (!options.stats_path.empty()) roles.add_output("--stats", options.stats_path);
+  for (const std::string& made : stage_output_paths(options)) add_output("the output", made);
+  if (!options.stats_path.empty()) add_output("--stats", options.stats_path);
 
   for (const char* ending : {".ebwt", ".ebwtl", ".bt2", ".bt2l"}) {
     refuse_if(path.ends_with(ending) && std::filesystem::exists(path),
               "the output " + path + " is part of an index, and will not be replaced");
   }
   const bool native = options.output.format == OutputFormat::kNative;
-  if (records::holds_reads(path, native ? options.output.native_columns : 0)) {
+  if (holds_reads(path, native ? options.output.native_columns : 0)) {
     throw InputError("the output " + path +
                      " holds FASTA or FASTQ or other reads, and will not be replaced; " +
                      "the reads come before the output, and several are joined by commas");
   }
   for (const auto& [option, file] :
        {std::pair("--stats", options.stats_path), {"--counts", options.stages.counts_path}}) {
-    refuse_if(records::holds_reads(file),
+    refuse_if(holds_reads(file, 0),
               fmt::format("{} {} holds FASTA or FASTQ or other reads, and will not be replaced",
                           option, file));
   }

@@ -17,10 +17,12 @@ struct SampleOptions {
   std::string sheet_path;  // empty: one run, from `input` to `output`
   std::string out_dir;
   bool resume = false;
+  bool part = false;  // of a longer sheet, whose run writes the table of counts
 };
 
 struct RunOptions {
   std::string index_prefix;
+  bool large_index = false;
   InputOptions input;
   OutputOptions output;
   StageOptions stages;
@@ -32,6 +34,7 @@ struct RunOptions {
   bool quiet = false;
   bool bam = false;  // whatever the output's name
   bool list_devices = false;
+  bool check = false;
 };
 
 // Declares the options that no replaced tool has. Call it after that tool's.
@@ -42,6 +45,12 @@ void check_run_options(const RunOptions& options);
 
 // On options that are valid, but will not do what their user probably thinks.
 [[nodiscard]] std::vector<std::string> run_option_warnings(const RunOptions& options);
+
+// On those of Bowtie 2's side files that can get none of these reads.
+[[nodiscard]] std::vector<std::string> side_file_warnings(const RunOptions& options);
+
+// --out-dir's and --reports', which the run makes itself.
+[[nodiscard]] std::vector<std::string> folders_to_make(const RunOptions& options);
 
 // Call before any work. Throws InputError if an output (side files and --stats too) would replace
 // an input or another output, or the alignments a file of reads; and OutputError if one cannot be

@@ -33,42 +33,35 @@ std::string label_of(const RunOptions& options) {
 
 void declare_stage_options(CommandLine& line, RunOptions& options) {
   StageOptions& stages = options.stages;
-  const auto words_option = [&line](const char* name, const char* help, auto apply) {
-    line.option(name, "\"OPTIONS\"", help, [apply](const std::string& text) {
-      const std::vector<std::string> words = split_words(text);
-      refuse_if(words.empty(), "the value is empty");
-      apply(words);
-    });
-  };
   line.group("The whole job in one pass");
-  words_option("--trim", "trim first, with cutadapt's options; or auto",
-               [&input = options.input](const std::vector<std::string>& words) {
-                 input.trim_auto = words == std::vector<std::string>{"auto"};
-                 input.trim = input.trim_auto ? nullptr
-                                              : std::make_shared<trimming::TrimOptions>(
-                                                    trimming::parse_trim_options(words));
-               });
+  line.words("--trim", "trim first, with cutadapt's options; or auto",
+             [&input = options.input](const std::vector<std::string>& words) {
+               input.trim_auto = words == std::vector<std::string>{"auto"};
+               input.trim = input.trim_auto ? nullptr
+                                            : std::make_shared<trimming::TrimOptions>(
+                                                  trimming::parse_trim_options(words));
+             });
   line.flag("--sort", stages.sort, "sort by coordinate, and index");
   line.flag("--markdup", stages.duplicates, "sort, and mark duplicates as samtools does",
             Duplicates::kMark);
   line.flag("--rmdup", stages.duplicates, "sort, and remove duplicates", Duplicates::kRemove);
-  words_option("--filter", "keep what samtools view would, after all else",
-               [&stages](const std::vector<std::string>& words) {
-                 stages.filter_words = words;
-                 stages.filter =
-                     std::make_shared<sorting::FilterOptions>(sorting::parse_filter_options(words));
-               });
-  line.text("--counts", "FILE", stages.counts_path, "write a table of counts for each reference");
-  words_option("--features", "with --counts: count as featureCounts does",
-               [&stages](const std::vector<std::string>& words) {
-                 stages.features = counting::parse_feature_options(words);
-               });
-  line.text("--reports", "DIR", stages.reports_dir, "write each stage's summary, for MultiQC");
+  line.words("--filter", "keep what samtools view would, after all else",
+             [&stages](const std::vector<std::string>& words) {
+               stages.filter_words = words;
+               stages.filter =
+                   std::make_shared<sorting::FilterOptions>(sorting::parse_filter_options(words));
+             });
+  line.output("--counts", "FILE", stages.counts_path, "write a table of counts for each reference");
+  line.words("--features", "with --counts: count as featureCounts does",
+             [&stages](const std::vector<std::string>& words) {
+               stages.features = counting::parse_feature_options(words);
+             });
+  line.output("--reports", "DIR", stages.reports_dir, "write each stage's summary, for MultiQC");
   line.option(
       "--sort-memory", "SIZE", "hold this much while sorting (a third of the memory)",
       [&stages](const std::string& text) { stages.sort_memory_bytes = parse_byte_size(text); });
-  line.text("--temp-dir", "DIR", stages.temporary_folder,
-            "for what does not fit (the output's folder)");
+  line.output("--temp-dir", "DIR", stages.temporary_folder,
+              "for what does not fit (the output's folder)");
 }
 
 void settle_stage_options(RunOptions& options, bool format_given) {
@@ -93,7 +86,7 @@ void settle_stage_options(RunOptions& options, bool format_given) {
   if (!stages.any()) return;
   for (const std::string& name :
        {stages.counts_path, stages.reports_dir, stages.temporary_folder}) {
-    refuse_if(name.starts_with("--") || name.ends_with(".bam") || name.ends_with(".sam"),
+    refuse_if(name.ends_with(".bam") || name.ends_with(".sam"),
               "--counts, --reports and --temp-dir each take a name of their own, and '" + name +
                   "' does not look like one");
   }
@@ -133,6 +126,7 @@ StagePaths::StagePaths(const RunOptions& options)
                ? (std::filesystem::path(stages.reports_dir) / name).native()
                : "";
   };
+  if (options.samples.part) counts.clear();
   if (!counts.empty() && stages.sample_name.empty()) {
     std::string name = std::filesystem::path(counts).filename();
     if (lacks_own_name(counts)) {

@@ -178,6 +178,8 @@ void SampleStages::finish(const ReadSource& source, RunResult& result) {
       std::vector<std::string> files = {input.reads.front()};
       if (input.may_hold_pairs())
         files.push_back((input.mates.empty() ? input.reads : input.mates).front());
+      // A sample may have many files, and share their names with another.
+      if (!options_.stages.sample_name.empty()) std::ranges::fill(files, "");
       files_.add(paths.trimming,
                  trimming::json_report(stage->options(), stage->statistics(), files));
     }

@@ -71,6 +71,7 @@ std::string stats_json(const RunStats& stats) {
                     {"output_bytes", stats.result.output_bytes},
                     {"spilled_runs", stats.result.spilled_runs},
                     {"threads", stats.threads},
+                    {"kernel_ms", stats.kernel_ms},
                     {"total_seconds", stats.total_seconds},
                     {"index_seconds", stats.index_seconds},
                     {"stage_seconds", stages_json(stats.result.stages)},

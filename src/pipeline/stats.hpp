@@ -74,6 +74,7 @@ struct RunStats {
   std::uint64_t reads_finished_on_cpu = 0;  // because the GPU had too little memory for them
   std::vector<DeviceStats> devices;
   unsigned threads = 0;
+  double kernel_ms = 0;
   double index_seconds = 0;  // from the start until the aligner was ready
   double total_seconds = 0;
   ExitStatus status = ExitStatus::kSuccess;  // the highest among failed samples

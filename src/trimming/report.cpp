@@ -137,13 +137,14 @@ std::string json_report(const TrimOptions& options, const TrimStatistics& statis
   const auto adapters = [&](unsigned mate) {
     return adapters_json(options.mates[mate].adapters, statistics.mates[mate], statistics.reads);
   };
+  const auto path = [&](unsigned mate) { return paths[mate].empty() ? kNull : text(paths[mate]); };
   return object({{"tag", text("Cutadapt report")},
                  {"schema_version", "[0, 3]"},
                  {"cutadapt_version", text("5.2")},
                  {"gpualign_version", text(GPUALIGN_VERSION)},
                  {"command_line_arguments", array(words, ", ")},
-                 {"input", object({{"path1", text(paths[0])},
-                                   {"path2", paired ? text(paths[1]) : kNull},
+                 {"input", object({{"path1", path(0)},
+                                   {"path2", paired ? path(1) : kNull},
                                    {"paired", paired ? "true" : "false"}})},
                  {"read_counts", read_counts_json(options, statistics, paired)},
                  {"basepair_counts", base_counts_json(options, statistics, paired)},

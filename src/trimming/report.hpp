@@ -9,8 +9,9 @@
 
 namespace gpualign::trimming {
 
-// cutadapt's JSON report. `paths` has one entry for single reads and two for pairs; MultiQC names
-// the sample after them. The file's name must end in .json.
+// cutadapt's JSON report. `paths` has one entry for single reads and two for pairs. MultiQC names
+// the sample after them or, if they are empty and so left out, after the report's file. That name
+// must end in .json.
 [[nodiscard]] std::string json_report(const TrimOptions& options, const TrimStatistics& statistics,
                                       std::span<const std::string> paths);
 

@@ -11,7 +11,7 @@ from devtools.programs import find_program, words
 
 # Stands before each program on PATH. It notes the call, and fails once if the test asks for it.
 WRAPPER = """\
-case "$*" in *--version) exec '{program}' "$@" ;; esac
+case "$*" in *--check*) exec '{program}' "$@" ;; esac
 echo "{name} ${{SLURM_JOB_ID:-outside}} gpus=$SLURM_GPUS_ON_NODE" >> '{root}/calls'
 mv '{root}/{name}.fails-with' '{root}/failed' 2> /dev/null && exit "$(cat '{root}/failed')"
 exec '{program}' "$@"

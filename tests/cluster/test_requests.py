@@ -2,12 +2,18 @@
 
 import json
 import os
+import shlex
 from pathlib import Path
 
 import pytest
 from cluster_project import SCRIPTS, ClusterProject
 
 from devtools.programs import find_program, run_checked, words
+
+SLIPS = {
+    "--strata needs --best": "--strata",
+    "nope.gtf": "--counts t.tsv --features '-a nope.gtf'",
+}
 
 
 class RequestTest(ClusterProject):
@@ -35,6 +41,9 @@ class RequestTest(ClusterProject):
         self.assertEqual([builds("gpualign"), builds("gpualign2")], [True, False])
         self.environment["BOWTIE_INDEXES"] = str(self.root / "bin")
         self.assertFalse(builds("gpualign"))
+        for part in "34":  # gpualign2 needs them for single reads too
+            (self.root / "bin" / f"elsewhere.{part}.bt2l").unlink()
+        self.assertEqual([builds("gpualign"), builds("gpualign2")], [False, True])
 
     def make_reference_large(self, first_bytes, size):
         self.reference.write_bytes(first_bytes)
@@ -90,23 +99,35 @@ class SlurmRequests(RequestTest):
         )
 
     def test_nothing_is_submitted_with_a_slip_in_the_options(self):
-        for slip in (["--aligner", "bwa"], ["--", "--local"], ["--", "--trim", "-m x"]):
-            self.assertEqual(self.requests(more=slip, status=1), [])
+        self.assertEqual(self.requests(more=["--aligner", "bwa"], status=1), [])
+        for slip in ("--local", "--trim '-m x'", *SLIPS.values()):
+            self.assertEqual(self.requests(more=["--", *shlex.split(slip)], status=1), [])
+        self.assertEqual(list(self.out.iterdir()), [])
+
+    def test_a_folder_that_is_yet_to_be_made_is_no_slip(self):
+        self.out.rmdir()
+        options = ["--counts", "out/t.tsv", "--reports", "a/qc", "--stats", "/on/the/nodes.json"]
+        self.assertEqual(len(self.requests(more=["--", *options])), 2)
+
+    def test_a_large_index_is_built_for_those_who_ask_for_one(self):
+        self.build_index()
+        index, _ = self.requests(more=["--", "--large"])
+        self.assertIn("--large-index", index)
 
     def test_only_a_job_with_the_whole_sheet_writes_the_counts(self):
         self.build_index()
         for counts in (
-            ["--counts", "t/a.tsv"],
-            ["--cou=t/a.tsv"],
+            ["--counts", "out/a.tsv"],
+            ["--cou=out/a.tsv"],
             ["--counts=b", "--coun", "a.tsv"],
         ):
             array, last = self.requests(more=["--group-size=1", "--wait", "--", *counts])
-            self.assertEqual(array[array.index("--discard-counts") + 1], "a.tsv")
+            self.assertEqual(["--part-of-sheet" in job for job in (array, last)], [True, False])
             self.assertNotIn("--wait", array)
             self.assertLess({"--wait", "--dependency=afterok:1"}, set(last))
             self.assertEqual(len((self.root / last[-1]).read_text().splitlines()), 3)
             (array,) = self.requests(more=["--", *counts])
-            self.assertNotIn("--discard-counts", array)
+            self.assertNotIn("--part-of-sheet", array)
 
 
 @pytest.mark.slow
@@ -139,6 +160,11 @@ class SnakemakeRequests(RequestTest):
         os.utime(self.reference, (1, 1))
         self.assertIn("mem_mb=32565", self.snakemake("--dry-run"))
 
+    @pytest.mark.needs("samtools")
+    def test_groups_give_one_table(self):
+        self.snakemake("--cores", 1, group_size=1, **self.one_pass_settings())
+        self.assert_as_one_pass_of_the_whole_sheet()
+
     def test_an_index_from_elsewhere_is_never_replaced(self):
         self.build_index()
         self.snakemake("--cores", 1, "build_index", index="own/genome")
@@ -156,6 +182,7 @@ class SnakemakeRequests(RequestTest):
             "No closing quotation": {"options": "--trim 'auto"},
             "set 'reference' to build it": {"reference": None},
         }
+        slips |= {message: {"options": options} for message, options in SLIPS.items()}
         for message, settings in slips.items():
             self.assertIn(message, self.snakemake("--dry-run", status=1, **settings))
 

@@ -71,7 +71,7 @@ def test_every_option_of_every_program_is_offered(type_lines):
     offered = {program: set(options) for program, *options in map(str.split, lines)}
     assert list(offered) == PROGRAMS
     assert {"-x", "--12", "--solexa1.3-quals", "--sam-noSQ", "--temp-dir"} < offered["gpualign"]
-    assert {"--min-score", "--trim-to", "--upto"} < offered["gpualign2"]
+    assert {"--min-score", "--trim-to", "--upto", "--un-conc-gz", "--al-gz"} < offered["gpualign2"]
     assert "--local" not in offered["gpualign"]
     for program in PROGRAMS:
         option = "--help-all" if "--help-all" in offered[program] else "--help"
@@ -107,6 +107,8 @@ def test_index_prefixes(type_lines):
 def test_other_words(type_lines):
     cases = {
         "gpualign --mark": "gpualign --markdup ",
+        "gpualign2 --un-conc-": "gpualign2 --un-conc-gz ",
+        "gpualign2 --un-gz r_1": "gpualign2 --un-gz r_1.fq ",
         "gpualign --samples sh": "gpualign --samples sheet.csv ",
         "gpualign --out-dir s": "gpualign --out-dir store/",
         "gpualign --best sh": "gpualign --best sheet.csv ",

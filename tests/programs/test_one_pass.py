@@ -156,7 +156,8 @@ class OnePass(ScratchProject):
         self.write_sheet(3, 50)
         (self.root / "g.saf").write_text("g\tchr1\t1\t100\t+\n")
         counting = ["--counts", "t.tsv", "--features", "-a g.saf -F SAF -p"]
-        self.align("--samples", "sheet.csv", "--out-dir", "out", *counting, status=1)
+        done = self.align("--samples", "sheet.csv", "--out-dir", "out", *counting, status=1)
+        self.assertIn(b"sample 's0' has single reads and sample 's2' has pairs", done.stderr)
         self.assertEqual(files_in(self.out), {})
 
     def test_a_replaced_file_loses_its_index_and_a_table_may_be_compressed(self):
@@ -190,6 +191,42 @@ class OnePass(ScratchProject):
         reports = sorted(files_in(self.root / "qc"))
         self.assertEqual(len(reports), 6)
         self.assertEqual([name for name in reports if name in sources], reports)
+
+    def reports_of_samples_with_one_file_name(self):
+        for name in "AB":
+            (self.root / name).mkdir()
+            self.write_reads(f"{name}/a1.fq", 50, f"{name}/a2.fq")
+        (self.root / "s.csv").write_text("sample,reads,reads2\nA,A/a1.fq,\nB,B/a1.fq,B/a2.fq\n")
+        self.align("--samples", "s.csv", "--out-dir", "out", "--trim", "auto", "--reports", "qc")
+
+    def test_only_a_single_runs_trimming_report_names_its_files(self):
+        self.reports_of_samples_with_one_file_name()
+        self.align("A/a1.fq", "--trim", "auto", "--reports", "qc", "one.sam")
+        for name, path, paired in (
+            ("A", None, False),
+            ("B", None, True),
+            ("one", "A/a1.fq", False),
+        ):
+            report = json.loads((self.root / "qc" / f"{name}.cutadapt.json").read_text())
+            self.assertEqual(report["input"], {"path1": path, "path2": None, "paired": paired})
+
+    @pytest.mark.slow
+    @pytest.mark.needs("multiqc")
+    def test_multiqc_gives_each_sample_one_row(self):
+        self.reports_of_samples_with_one_file_name()
+        self.run_command(["multiqc", "--no-version-check", "qc"])
+        for table in ("general_stats", "cutadapt"):
+            rows = (self.root / "multiqc_data" / f"multiqc_{table}.txt").read_text().splitlines()
+            self.assertEqual(sorted(row.split("\t")[0] for row in rows[1:]), ["A", "B"])
+
+    def test_a_part_of_a_sheet_keeps_its_columns_for_the_whole(self):
+        self.write_sheet(2, 50)
+        command = ["--samples", "sheet.csv", "--out-dir", "out", "--resume"]
+        command += ["--counts", "t.tsv", "--reports", "qc"]
+        self.align(*command, "--part-of-sheet")
+        self.assertEqual(list(self.root.rglob("t.tsv*")), [])
+        self.assertIn(b"0 aligned, 2 finished earlier", self.align(*command).stderr)
+        self.assertEqual((self.root / "t.tsv").read_text().split()[2:4], ["s0", "s1"])
 
     def test_spills_change_no_record(self):
         self.write_reads("a.fq", 3000, "b.fq")

@@ -179,7 +179,7 @@ void declare_refused(CommandLine& line) {
       "--met,--met-file,--met-stderr,--no-hd,--no-head,--no-sq,--rg,--rg-id,--omit-sec-seq,--xeq,"
       "--soft-clipped-unmapped-tlen,--sam-append-comment,--qc-filter,--non-deterministic,--tab5,"
       "--tab6,--qseq,--trim-to,--upto,--int-quals,--sra-acc,--preserve-tags,--align-paired-reads",
-      "it is Bowtie 2's, and this program takes Bowtie 1's");
+      "it is Bowtie 2's, which gpualign2 takes");
 }
 
 }  // namespace

@@ -45,7 +45,6 @@ struct FormatOptions {
 struct AlignOptions : RunOptions {
   SearchOptions search;
   FormatOptions format;
-  bool large_index = false;
   bool print_times = false;  // -t
 };
 

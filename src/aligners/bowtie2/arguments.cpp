@@ -55,21 +55,20 @@ void declare_side_files(CommandLine& line, Bowtie2Output& output) {
   static constexpr std::array kContents = {"single reads that aligned",
                                            "single reads that did not align", "concordant pairs",
                                            "all other pairs", "mates that did not align"};
-  line.group(
-      "Side files (add -gz to an option for gzip; % in a name stands for the mate's number)");
+  line.group("Side files (% in a name stands for the mate's number)");
   for (const bool gzip : {false, true}) {
     for (std::size_t side = 0; side < kContents.size(); ++side) {
       const std::string name = Bowtie2Output::kOptions[side];
-      line.option(gzip ? name + "-gz" : name, "FILE", std::string("copy ") + kContents[side],
+      line.option(gzip ? name + "-gz" : name, "FILE",
+                  gzip ? "as " + name + ", with gzip" : std::string("copy ") + kContents[side],
                   [&output, side, gzip](const std::string& path) {
-                    refuse_if(path.empty(), "the value is empty");
+                    check_output_name(path);
                     output.side_files[side] = {path, gzip};
                   });
       for (const char* method : {"-bz2", "-lz4", "-zst"}) {
         if (gzip) line.refused(name + method, "side files are plain, or gzip with " + name + "-gz");
       }
     }
-    line.group("");
   }
 }
 
@@ -172,10 +171,10 @@ void declare_input_options(CommandLine& line, AlignArguments& arguments) {
 void declare_output_options(CommandLine& line, AlignArguments& arguments) {
   AlignOptions& options = arguments.options;
   line.group("Output");
-  line.text("-S,--output", "FILE", options.output.path, "SAM; or BAM, if the name ends in .bam");
+  line.output("-S,--output", "FILE", options.output.path, "SAM; or BAM, if the name ends in .bam");
   line.flag("--quiet", options.silent, "print no summary, warnings or progress");
   line.flag("-t,--time", options.print_times, "print how long each phase took");
-  line.text("--log-file", "FILE", arguments.log_path, "write those lines to FILE");
+  line.output("--log-file", "FILE", arguments.log_path, "write those lines to FILE");
   declare_side_files(line, arguments.output);
   declare_sam(line, options);
   line.group("Devices and threads");

@@ -20,7 +20,6 @@ struct RecordOptions {
 };
 
 struct AlignOptions : RunOptions {
-  bool large_index = false;
   SearchOptions search;
   RecordOptions records;
   // --quiet. The run's own `quiet` also holds where a caller expects Bowtie 2's lines alone.

@@ -21,6 +21,7 @@ struct BuildOptions {
   unsigned ftab_bases = 10;
   unsigned threads = 1;
   bool quiet = false;
+  bool check = false;
   DeviceOptions device;
   std::string stats_path;
 };

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "base/standard_streams.hpp"
@@ -52,6 +53,27 @@ void warn_of_shared_read_group(const OutputOptions& output) {
                              "; without that field, --standard-sam takes it from the sample's name";
     std::fputs(warning_line(warning).c_str(), stderr);
   }
+}
+
+void warn_of_empty_side_files(const std::vector<Sample>& samples) {
+  std::set<std::string> told;
+  for (const Sample& sample : samples) {
+    for (const std::string& warning : side_file_warnings(sample.options)) {
+      if (told.insert(warning).second)
+        tell(warning_line("sample '" + sample.name + "': " + warning));
+    }
+  }
+}
+
+// featureCounts' -p must be given for pairs, and only for them.
+void check_one_kind_of_reads(const std::vector<Sample>& samples) {
+  const auto is_paired = [](const Sample& sample) { return sample.options.input.may_hold_pairs(); };
+  const auto single = std::ranges::find_if_not(samples, is_paired);
+  const auto paired = std::ranges::find_if(samples, is_paired);
+  if (single == samples.end() || paired == samples.end()) return;
+  throw InputError("--features: sample '" + single->name + "' has single reads and sample '" +
+                   paired->name +
+                   "' has pairs; give each kind a sheet of its own, with -p for the pairs");
 }
 
 Sample make_sample(const RunOptions& shared, const Layout& layout, SheetEntry entry) {
@@ -141,8 +163,16 @@ std::vector<Sample> plan_samples(const RunOptions& options) {
     planned.push_back(samples::make_sample(options, layout, std::move(entry)));
   }
   samples::check_samples_keep_apart(options, layout, planned);
+  if (options.stages.features) samples::check_one_kind_of_reads(planned);
+  if (!options.quiet) samples::warn_of_empty_side_files(planned);
   if (planned.size() > 1 && !options.quiet) samples::warn_of_shared_read_group(options.output);
   return planned;
+}
+
+bool may_hold_pairs(const RunOptions& options, const std::vector<Sample>& samples) {
+  return options.input.may_hold_pairs() || std::ranges::any_of(samples, [](const Sample& sample) {
+           return sample.options.input.may_hold_pairs();
+         });
 }
 
 }  // namespace gpualign

@@ -148,7 +148,8 @@ class SampleRunner {
 
   void attempt(Job& job, unsigned threads) {
     // Made beforehand: memory may be what runs out.
-    const std::string subject = "gpualign: sample " + job.sample->name;
+    const std::string subject =
+        (options_.output.bowtie2 ? "gpualign2: sample " : "gpualign: sample ") + job.sample->name;
     try {
       complete(job, threads);
     } catch (...) {
@@ -241,12 +242,9 @@ class SampleRunner {
 }  // namespace samples
 
 void create_folders(const RunOptions& options) {
-  const bool many = !options.samples.sheet_path.empty();
-  for (const std::string& folder :
-       {many ? samples::Layout(options.samples.out_dir).records().native() : "",
-        options.stages.reports_dir}) {
+  for (const std::string& folder : folders_to_make(options)) {
     std::error_code error;
-    if (!folder.empty()) std::filesystem::create_directories(folder, error);
+    std::filesystem::create_directories(folder, error);
     if (error) throw OutputError("cannot create " + folder + ": " + error.message());
   }
 }

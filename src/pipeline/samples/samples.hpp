@@ -20,6 +20,9 @@ struct Sample {
 // Reads and checks the whole sheet, and writes nothing. Throws InputError.
 [[nodiscard]] std::vector<Sample> plan_samples(const RunOptions& options);
 
+// Whether the run's reads, or those of one of its samples, may be pairs.
+[[nodiscard]] bool may_hold_pairs(const RunOptions& options, const std::vector<Sample>& samples);
+
 // Makes --out-dir and --reports. Comes before any check of the files that may lie in them. Throws
 // OutputError.
 void create_folders(const RunOptions& options);

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 #include "base/command_line.hpp"
 #include "base/error.hpp"
+#include "base/standard_streams.hpp"
 #include "base/system.hpp"
 #include "index/builder/builder.hpp"
 #include "io/output_file.hpp"
@@ -79,7 +82,10 @@ std::optional<BuildOptions> parse_build_options(int argc, const char* const* arg
   line.own_options_follow();
   line.group("Device and statistics");
   declare_device_options(line, options.device);
-  line.text("--stats", "FILE", options.stats_path, "write times and peak memory as JSON");
+  line.released_output("--stats", "FILE", options.stats_path,
+                       "write times and peak memory as JSON");
+  line.own_options_follow();
+  line.flag("--check", options.check, "print the memory and time to ask for, and stop");
 
   const auto arguments = line.parse(argc, argv);
   if (!arguments) return std::nullopt;
@@ -102,7 +108,28 @@ std::optional<BuildOptions> parse_build_options(int argc, const char* const* arg
   return options;
 }
 
-std::string stats_json(const BuildStats& stats) {
+std::uint64_t most_bases(const std::string& path) {
+  constexpr std::uint64_t kBasesInCompressedByte = 4;
+  std::error_code no_file;
+  const std::uint64_t bytes = std::filesystem::file_size(path, no_file);
+  std::ifstream file;
+  if (!no_file) file.open(path);
+  refuse_if(!file.is_open(), "cannot read the reference '" + path + "' as a regular file");
+  return file.get() == '>' ? bytes : kBasesInCompressedByte * bytes;
+}
+
+// Enough for a build on the CPU, which a job falls back on if its card is too small. Scripts read
+// it.
+std::string job_request(const BuildOptions& options) {
+  constexpr std::uint64_t kBytesPerBase = 10, kSpareMib = 2048, kBasesPerMinute = 30'000'000;
+  std::uint64_t bases = 0;
+  for (const std::string& input : options.inputs)
+    bases += options.inputs_are_sequences ? input.size() : most_bases(input);
+  return fmt::format("memory_mib\t{}\nminutes\t{}\n", (kBytesPerBase * bases >> 20) + kSpareMib,
+                     std::max<std::uint64_t>(1, bases / kBasesPerMinute));
+}
+
+std::string stats_json(const BuildStats& stats, double kernel_ms) {
   const auto& [forward, mirror] = stats.directions;
   const LaunchStats& launches = stats.device.launches;
   const nlohmann::ordered_json json = {
@@ -123,6 +150,7 @@ std::string stats_json(const BuildStats& stats) {
         {"write_forward", forward.write_seconds},
         {"write_mirror", mirror.write_seconds},
         {"kernels", launches.kernel_seconds}}},
+      {"kernel_ms", kernel_ms},
       {"launches", launches.launches},
       {"longest_launch_ms", launches.longest_launch_ms},
       {"longest_launch_kernel", launches.longest_launch_kernel},
@@ -142,14 +170,15 @@ int run_command(int argc, const char* const* argv, bool bowtie2) {
     setenv("CUDA_MODULE_LOADING", "EAGER", 0);
     install_signal_cleanup();
     const std::optional<BuildOptions> options = parse_build_options(argc, argv, names);
-    if (!options) return 0;
+    if (options && options->check) print_output(job_request(*options));
+    if (!options || options->check) return 0;
     std::optional<OutputFile> stats_file;
     if (!options->stats_path.empty()) stats_file.emplace(options->stats_path);
     Console console(stderr, options->quiet);
     const BuildStats stats =
         build_index(*options, {usable_memory_bytes(), open_gpu_sorter}, console);
     if (stats_file) {
-      stats_file->write(stats_json(stats));
+      stats_file->write(stats_json(stats, options->device.kernel_ms));
       stats_file->commit();
     }
     return 0;

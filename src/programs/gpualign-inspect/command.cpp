@@ -53,7 +53,7 @@ std::optional<InspectOptions> parse_options(int argc, const char* const* argv,
   line.flag("-n,--names", options.names, "print only the sequences' names");
   line.flag("-s,--summary", options.summary, "print the index's settings, names and lengths");
   if (names.bowtie2) {
-    line.text("-o,--output", "FILE", options.output_path, "write to FILE");
+    line.output("-o,--output", "FILE", options.output_path, "write to FILE");
   } else {
     line.flag("--extra", options.long_summary, "with -s, add the flags and the gap records");
   }

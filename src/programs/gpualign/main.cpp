@@ -3,6 +3,7 @@
 #include "aligners/bowtie1/command.hpp"
 #include "base/standard_streams.hpp"
 #include "io/output_file.hpp"
+#include "pipeline/check.hpp"
 #include "pipeline/run.hpp"
 
 int main(int argc, char** argv) {
@@ -16,6 +17,10 @@ int main(int argc, char** argv) {
     for (const std::string& warning : command.warnings) tell(warning_line(warning));
 
     const bowtie1::AlignOptions& options = command.options;
+    if (options.check) {
+      check_run(options, bowtie1::ReadAligner(options));
+      return 0;
+    }
     const RunStats stats = run_aligner(options, std::make_unique<bowtie1::ReadAligner>(options));
     tell(stats.result.message_lines(options.quiet));
     if (options.print_times && options.samples.sheet_path.empty())

@@ -11,6 +11,7 @@
 #include "base/standard_streams.hpp"
 #include "io/file_roles.hpp"
 #include "io/output_file.hpp"
+#include "pipeline/check.hpp"
 #include "pipeline/run.hpp"
 #include "records/paths.hpp"
 
@@ -49,8 +50,12 @@ void fit_batches_to_side_pipes(AlignOptions& options) {
 
 int align(const AlignCommand& command) {
   AlignOptions options = command.options;
-  if (!command.log_path.empty()) send_messages_to(command.log_path, options);
+  if (!command.log_path.empty() && !options.check) send_messages_to(command.log_path, options);
   tell(command.warnings);
+  if (options.check) {
+    check_run(options, ReadAligner(options));
+    return 0;
+  }
   fit_batches_to_side_pipes(options);
   const RunStats stats = run_aligner(options, std::make_unique<ReadAligner>(options));
   tell(stats.result.message_lines(options.quiet));
