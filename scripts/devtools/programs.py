@@ -74,6 +74,17 @@ def find_oracle(name: str) -> str:
     return program
 
 
+@functools.cache
+def oracle_folder() -> Path:
+    """Bowtie 2's. Debian 12's own 2.5.0 is no oracle: its search for pairs is faulty."""
+    found = shutil.which("bowtie2-align-s", path=os.environ.get("BOWTIE2_BIN"))
+    if found is None or b"version 2.5.4\n" not in oracle_version(found):
+        raise ToolError(
+            "Bowtie 2.5.4 is needed, in $BOWTIE2_BIN or first on PATH; see scripts/get-bowtie2"
+        )
+    return Path(found).absolute().parent
+
+
 def bowtie_command(index_kind: str = "ebwt", threads: int = 1) -> list[str]:
     """Bowtie as the oracle: with so much search memory that it loses no hit."""
     program = find_oracle("bowtie-align-l" if index_kind.endswith("l") else "bowtie-align-s")

@@ -38,5 +38,20 @@ def fastq_record(read: Read) -> str:
     return f"@{read.name}\n{read.bases}\n+\n{read.qualities}\n"
 
 
+def parse_fasta(text: str) -> list[tuple[str, str]]:
+    """Each whole header, with its bases."""
+    entries = (entry.partition("\n") for entry in ("\n" + text).split("\n>")[1:])
+    return [(name.rstrip("\r"), "".join(lines.split())) for name, _, lines in entries]
+
+
+def parse_fastq(text: str) -> list[Read]:
+    lines = text.splitlines()
+    return [Read(lines[i][1:], lines[i + 1], lines[i + 3]) for i in range(0, len(lines), 4)]
+
+
+def fastq_bytes(reads: Iterable[Read]) -> bytes:
+    return "".join(map(fastq_record, reads)).encode()
+
+
 def fasta_text(sequences: Iterable[tuple[str, str]]) -> str:
     return "".join(f">{name}\n{bases}\n" for name, bases in sequences)

@@ -9,12 +9,8 @@ from pathlib import Path
 import pytest
 import settings
 
-from devtools.difftest2.recorded import (
-    CALLERS,
-    caller_outcome,
-    read_digests,
-    write_callers_project,
-)
+from devtools.difftest2.callers import CALLERS, caller_outcome, write_callers_project
+from devtools.difftest2.recorded import read_digests
 from devtools.difftest2.runner import digest
 from devtools.programs import find_program, run_checked
 

@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 import settings
 
-from devtools.difftest2.recorded import write_callers_project
-from devtools.difftest2.runner import oracle_folder
-from devtools.programs import ToolError, find_program
+from devtools.difftest2.callers import write_callers_project
+from devtools.programs import ToolError, find_program, oracle_folder
 
 pytestmark = pytest.mark.slow
 

@@ -10,15 +10,21 @@ import pytest
 from recipe_page import SECTIONS, RecipeTest, file_shown_in
 
 from devtools.programs import ROOT, run_checked
-from devtools.sequences import Read, fasta_text, fastq_record, random_bases, reverse_complement
+from devtools.sequences import (
+    Read,
+    fasta_text,
+    fastq_record,
+    parse_fasta,
+    random_bases,
+    reverse_complement,
+)
 
 DATA = ROOT / "tests" / "data"
 NEXTERA, TRUSEQ = "CTGTCTCTTATACACATCT", "AGATCGGAAGAGCACACGTC"
 
 
-def parse_fasta(text):
-    records = (record.splitlines() for record in text.split(">")[1:])
-    return {lines[0].split()[0]: "".join(lines[1:]) for lines in records}
+def by_name(fasta):
+    return {header.split()[0]: bases for header, bases in parse_fasta(fasta)}
 
 
 def fastq_of(reads):
@@ -36,7 +42,7 @@ class SmallRna(RecipeTest):
     HEADING = "Small RNA"
 
     def test_hairpins_are_counted_and_the_rest_reaches_the_genome(self):
-        hairpins = parse_fasta(self.read(DATA / "ref-mirbase/mmu_hairpin_dna.fa.gz"))
+        hairpins = by_name(self.read(DATA / "ref-mirbase/mmu_hairpin_dna.fa.gz"))
         as_rna = [(name, bases.replace("T", "U")) for name, bases in hairpins.items()]
         self.write("hairpin.fa.gz", fasta_text(as_rna))
         genome = random_bases(Random(1), 20_000)
@@ -63,7 +69,7 @@ class CrisprScreens(RecipeTest):
     HEADING = "CRISPR screens"
 
     def test_mageck_finds_the_enriched_gene(self):
-        guides = parse_fasta(self.read(DATA / "crispr-mageck/library.fa.gz"))
+        guides = by_name(self.read(DATA / "crispr-mageck/library.fa.gz"))
         genes = {name: f"gene{number // 5}" for number, name in enumerate(guides)}
         self.write("library.fa", fasta_text([(f"{n} {genes[n]}", guides[n]) for n in guides]))
         enriched = [name for name in guides if genes[name] == "gene7"]

@@ -11,8 +11,7 @@ from scratch import ScratchTest
 from devtools.bench.baseline import Baseline, time_prefix
 from devtools.bench.identity import agrees_on_prefix, sam_digest
 from devtools.bench.workloads import BY_NAME, EXTRA, OF_BOWTIE2, STANDARD
-from devtools.difftest2.runner import oracle_folder
-from devtools.programs import ROOT, ToolError, find_program
+from devtools.programs import ROOT, ToolError, find_program, oracle_folder
 
 HEADER = "@HD\tVN:1.0\n@SQ\tSN:s\tLN:9\n"
 
@@ -47,6 +46,25 @@ class BenchTest(SmallBench):
         )
         self.assertEqual([result["checks"] for result in results], [{"Bowtie": False}] * 2)
         self.assertIn("**NO**", table)
+
+    def test_a_launch_past_the_limit_fails(self):
+        slow = r"sed -i 's/\(longest_launch_ms.: \)0.0/\1101/' work/output/stats.json"
+        aligner = self.wrong_aligner(afterwards=slow)
+        table, _ = self.bench("exact", "--no-bowtie", status=1, GPUALIGN_BIN=aligner)
+        self.assertIn("exact FAILED: a launch took 101.0 ms, and the limit is 100", table)
+        self.bench("exact", "--no-bowtie", "--", "--kernel-ms=200", GPUALIGN_BIN=aligner)
+
+    def test_a_stream_whose_memory_grows_fails(self):
+        folder = Path(self.wrong_aligner())
+        (folder / "gpualign2-build").symlink_to(find_program("gpualign2-build"))
+        grow = "python3 -c 'b\"x\" * 500_000_000'"
+        script = (
+            f'#!/bin/sh\n[ ! -e ran ] || {grow}\n: >ran\nexec "{find_program("gpualign2")}" "$@"\n'
+        )
+        (folder / "gpualign2").write_text(script)
+        (folder / "gpualign2").chmod(0o755)
+        table, _ = self.bench("bt2-stream", status=1, GPUALIGN_BIN=str(folder))
+        self.assertIn("bt2-stream FAILED: host memory grew", table)
 
     def test_only_search_time_is_scaled(self):
         baseline = Baseline(1000, load_seconds=3, prefix_seconds=5, output="", prefix_fastq="")

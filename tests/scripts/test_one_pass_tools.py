@@ -7,8 +7,7 @@ import unittest
 import pytest
 from scratch import ScratchTest
 
-from devtools.difftest2.runner import oracle_folder
-from devtools.programs import ROOT, ToolError, find_program
+from devtools.programs import ROOT, ToolError, find_program, oracle_folder
 
 
 class PipeTest(ScratchTest):

@@ -8,11 +8,7 @@ from random import Random
 from scratch import ScratchTest
 
 from devtools.programs import ROOT, find_program
-from devtools.sequences import fasta_text, random_bases, reverse_complement
-
-
-def parse_fasta(text):
-    return ["".join(record.splitlines()[1:]) for record in text.split(">")[1:]]
+from devtools.sequences import fasta_text, parse_fasta, random_bases, reverse_complement
 
 
 class SimulateTest(ScratchTest):
@@ -112,7 +108,7 @@ class SimulateTest(ScratchTest):
         self.assertTrue(self.simulate("reads", "ref.fa", "-n", 40000).startswith(fewer))
 
     def test_genome_has_its_length_gaps_and_repeats(self):
-        sequences = parse_fasta(self.simulate("genome", "-l", "1M"))
+        sequences = [bases for _, bases in parse_fasta(self.simulate("genome", "-l", "1M"))]
         text = "".join(sequences)
         self.assertEqual((len(sequences), len(text), set(text)), (24, 1_000_000, set("ACGTN")))
         self.assertAlmostEqual(text.count("N") / len(text), 0.01, delta=0.004)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtools.difftest2.runner import oracle_folder
-from devtools.programs import Word, bowtie_command, index_kind_at, words
+from devtools.programs import Word, bowtie_command, index_kind_at, oracle_folder, words
 
 
 @dataclass(frozen=True)

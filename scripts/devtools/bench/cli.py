@@ -20,8 +20,15 @@ from devtools.bench.process import say
 from devtools.bench.report import Report, markdown
 from devtools.bench.result import Result
 from devtools.bench.workloads import BY_NAME, GROUPS, Workload, read_sets
-from devtools.difftest2.runner import oracle_folder
-from devtools.programs import ROOT, ToolError, bowtie_command, find_program, has_gpu, usable_cores
+from devtools.programs import (
+    ROOT,
+    ToolError,
+    bowtie_command,
+    find_program,
+    has_gpu,
+    oracle_folder,
+    usable_cores,
+)
 
 _HUMAN_LENGTH = 3_100_000_000
 _CPU_LENGTH = 20_000_000

@@ -7,8 +7,7 @@ from pathlib import Path
 from devtools.bench.aligners import BOWTIE2
 from devtools.bench.process import run_timed, say
 from devtools.bench.result import Result, Run
-from devtools.difftest2.runner import oracle_folder
-from devtools.programs import Word, find_program, usable_cores
+from devtools.programs import Word, find_program, oracle_folder, usable_cores
 
 # A build cannot be scaled from a prefix, and bowtie2-build needs minutes for more than this.
 _MOST_PEER_BASES = 100_000_000

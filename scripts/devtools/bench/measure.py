@@ -49,6 +49,7 @@ class Bench:
     baselines: Baselines | None
     pipes: Pipes | None
     _startup_seconds: dict[tuple[Path, str, str], float] = field(default_factory=dict)
+    _faults: list[str | None] = field(default_factory=list)  # of the workload under way
 
     def measure(self, workload: Workload, data: Dataset, result: Result) -> None:
         """Fills in `result` step by step, so that a failure keeps what was measured before it."""
@@ -60,6 +61,7 @@ class Bench:
             "streamed": self._streamed,
             "build": self._build,
         }
+        self._faults.clear()
         try:
             steps[workload.kind](workload, data, result)
         finally:
@@ -67,6 +69,7 @@ class Bench:
         if result.output_bytes:
             result.startup_seconds = self._startup(workload, data)
             result.floor_seconds = result.startup_seconds + result.output_bytes / self.write_rate
+        result.error = next(filter(None, self._faults), None)
 
     def _to_file(self, workload: Workload, data: Dataset, result: Result) -> None:
         output = self.scratch / workload.output
@@ -143,7 +146,9 @@ class Bench:
 
         count = workload.reads.count
         fewer = run(max(1, count // _SHORTER_STREAM), self.timeout)
-        _summarise(result, [run(count, self.timeout * _SHORTER_STREAM)])
+        whole = run(count, self.timeout * _SHORTER_STREAM)
+        _summarise(result, [whole])
+        self._faults.append(whole.growth_fault(fewer))
         result.checks["the number of pairs sent"] = result.reads == count
         result.note = (
             f"a tenth as many: {fewer.timing.seconds:.2f} s, "
@@ -155,7 +160,9 @@ class Bench:
     def _build(self, workload: Workload, data: Dataset, result: Result) -> None:
         def run() -> Run:
             self._empty_scratch()
-            return run_build(data.fasta, self.scratch, self.device, self.timeout)
+            build = run_build(data.fasta, self.scratch, self.device, self.timeout)
+            self._faults.append(build.launch_fault())
+            return build
 
         self._repeat(workload, result, run)
         if self.baselines is not None:
@@ -277,6 +284,7 @@ class Bench:
         command = self._command(workload, data, arguments)
         timing = run_timed(command, timeout or self.timeout, feeder)
         run = Run(timing, json.loads(self._stats.read_text()))
+        self._faults.append(run.launch_fault())
         stages = " ".join(f"{name} {time:.2f}" for name, time in run.stats["stage_seconds"].items())
         say(
             f"  {workload.aligner.program}, {run.counts['reads']:,} read(s): {timing.seconds:.3f} s"

@@ -5,6 +5,12 @@ from typing import Any
 
 from devtools.bench.process import Timing
 
+# A launch's time includes a busy host's delay in starting it, so a lower limit cannot be checked.
+_LEAST_LAUNCH_LIMIT_MS = 20
+# Where the peak falls depends on how the threads meet.
+_MEMORY_SLACK = 1.25  # times
+_MEMORY_SLACK_BYTES = 200_000_000
+
 
 @dataclass(frozen=True)
 class Run:
@@ -17,6 +23,19 @@ class Run:
 
     def of_devices(self, key: str) -> float:
         return float(max(device[key] for device in self.stats["devices"]))
+
+    def launch_fault(self) -> str | None:
+        longest, limit = self.of_devices("longest_launch_ms"), self.stats["kernel_ms"]
+        if longest <= max(limit, _LEAST_LAUNCH_LIMIT_MS):
+            return None
+        return f"a launch took {longest:.1f} ms, and the limit is {limit:g}"
+
+    def growth_fault(self, shorter: "Run") -> str | None:
+        """Memory must not grow with the input."""
+        peak, before = self.timing.peak_bytes, shorter.timing.peak_bytes
+        if peak <= _MEMORY_SLACK * before + _MEMORY_SLACK_BYTES:
+            return None
+        return f"host memory grew from {before / 1e9:.2f} GB to {peak / 1e9:.2f} GB with the input"
 
 
 @dataclass

@@ -13,7 +13,7 @@ from devtools.difftest.reads import Record
 from devtools.difftest.search import OptionSet
 from devtools.difftest2.reads import GappedReadMaker
 from devtools.difftest2.search import choose_search, mode_of
-from devtools.sequences import Read
+from devtools.sequences import Read, parse_fasta, parse_fastq
 
 SIDE_FILES = ("--al", "--un", "--al-conc", "--un-conc", "--un-mates")
 
@@ -108,15 +108,13 @@ def _text_of(path: Path) -> str:
 
 @functools.cache
 def _real_genome(path: Path, index_kind: str) -> Genome:
-    entries = (entry.partition("\n") for entry in _text_of(path).split(">")[1:])
-    sequences = tuple((name, "".join(bases.split()).upper()) for name, _, bases in entries)
+    sequences = tuple((name, bases.upper()) for name, bases in parse_fasta(_text_of(path)))
     return Genome(0, sequences, index_kind, offset_rate=4, ftab_length=10)
 
 
 @functools.cache
 def _real_reads(path: Path) -> list[Read]:
-    lines = _text_of(path).splitlines()
-    return [Read(lines[i][1:], lines[i + 1], lines[i + 3]) for i in range(0, len(lines), 4)]
+    return parse_fastq(_text_of(path))
 
 
 def make_real_case(seed: int, fasta: Path, fastqs: list[Path]) -> Case:

@@ -10,9 +10,8 @@ from devtools.difftest.one_pass.case import make_one_pass_case
 from devtools.difftest.one_pass.runner import OnePassRunner
 from devtools.difftest.search import OptionSet
 from devtools.difftest.stages import AUTO, Stages
-from devtools.difftest2.runner import oracle_folder
 from devtools.difftest2.search import draw_search
-from devtools.programs import made_once, run_checked, words
+from devtools.programs import made_once, oracle_folder, run_checked, words
 from devtools.sequences import Read, fasta_text, random_bases
 
 

@@ -1,12 +1,8 @@
 """The cases whose outcome with Bowtie 2.5.4 is stored, so that tests do not need that program."""
 
-import gzip
-import os
 import struct
-import tempfile
 import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -18,13 +14,11 @@ from devtools.difftest.search import OptionSet
 from devtools.difftest2.case import genome_of, make_case
 from devtools.difftest2.reads import GappedReadMaker
 from devtools.difftest2.runner import Bowtie2Runner
-from devtools.outcome import Outcome, run_aligner
-from devtools.programs import ROOT, made_once, run_checked
-from devtools.sequences import Read, fasta_text, fastq_record, mutate, random_bases
+from devtools.outcome import Outcome
+from devtools.programs import ROOT
+from devtools.sequences import Read, fasta_text, fastq_bytes, mutate, random_bases
 
 DIGESTS = ROOT / "tests" / "oracle" / "bowtie2_digests.txt"
-CALLERS = {f"caller-{path.stem}": path for path in sorted(ROOT.glob("tests/callers/bowtie2/*.sh"))}
-_YEAST = ROOT / "tests" / "data" / "pe-yeast-5000"
 
 _Scenario = tuple[Genome, str, dict[str, bytes]]  # with the arguments and the files that they name
 
@@ -38,17 +32,18 @@ def _pairs(genome: Genome, count: int) -> list[Record]:
     ]
 
 
-def _fastq(reads: Sequence[Read]) -> bytes:
-    return "".join(map(fastq_record, reads)).encode()
-
-
 def _mixed_sources(arguments: str) -> _Scenario:
     genome = genome_of(0)
     pairs = _pairs(genome, 12)
     firsts, seconds = ([pair[mate] for pair in pairs] for mate in (0, 1))
     both = [mate for pair in pairs[:4] for mate in pair]
     fasta = fasta_text((read.name, read.bases) for read in both).encode()
-    files = {"1.fq": _fastq(firsts), "2.fq": _fastq(seconds), "i.fq": _fastq(both), "i.fa": fasta}
+    files = {
+        "1.fq": fastq_bytes(firsts),
+        "2.fq": fastq_bytes(seconds),
+        "i.fq": fastq_bytes(both),
+        "i.fa": fasta,
+    }
     return genome, arguments, files
 
 
@@ -88,7 +83,7 @@ def _long_reads(arguments: str) -> _Scenario:
         bases = mutate(random, text[length : 2 * length + 3], 20)
         bases = bases[:500] + bases[503:-200] + "N" + bases[-199:]
         reads.append(Read(str(length), bases, "".join(random.choices("5?I", k=length))))
-    return Genome(-1, (("long", text),), "bt2", 4, 4), arguments, {"long.fq": _fastq(reads)}
+    return Genome(-1, (("long", text),), "bt2", 4, 4), arguments, {"long.fq": fastq_bytes(reads)}
 
 
 def _full_seed_store(arguments: str) -> _Scenario:
@@ -99,7 +94,7 @@ def _full_seed_store(arguments: str) -> _Scenario:
         Read(f"r{start}", mutate(random, text[start : start + 90], 4), "I" * 90)
         for start in range(0, 2400, 100)
     ]
-    files = {"1.fq": _fastq(reads[::2]), "2.fq": _fastq(reads[1::2])}
+    files = {"1.fq": fastq_bytes(reads[::2]), "2.fq": fastq_bytes(reads[1::2])}
     options = "--seed-cache-sz 1 -i C,1,0 --show-work"
     return Genome(-2, (("text", text),), "bt2l", 2, 2), f"{options} {arguments}", files
 
@@ -135,48 +130,6 @@ def outcome_of(name: str, runner: Bowtie2Runner, of_oracle: bool) -> Outcome:
     genome, arguments, files = make(arguments)
     case = Case(-1 - NAMES.index(name), genome, (), Layout(), (), (), to_file=False)
     return runner.outcome(case, of_oracle, Inputs(arguments.split(), files, b""))
-
-
-def write_callers_project(folder: Path, programs: Path) -> None:
-    """Published yeast pairs, and their contigs with near copies of some, so that ties are drawn."""
-    random = Random("callers")
-    entries = gzip.decompress((_YEAST / "contigs.fa.gz").read_bytes()).decode().split(">")[1:]
-    contigs = [(name, "".join(lines)) for name, *lines in map(str.splitlines, entries)]
-    copies = [(f"copy{i}", mutate(random, bases, 3)) for i, (_, bases) in enumerate(contigs[::3])]
-    (folder / "genome.fa").write_text(fasta_text(contigs + copies))
-    mates = []
-    for number in (1, 2):
-        packed = (_YEAST / f"reads_{number}.fq.gz").read_bytes()
-        (folder / f"all_{number}.fq.gz").write_bytes(packed)
-        lines = gzip.decompress(packed).decode().splitlines()
-        mates.append([Read(lines[i][1:], lines[i + 1], lines[i + 3]) for i in range(0, 1200, 4)])
-        (folder / f"{number}.fq").write_bytes(_fastq(mates[-1]))
-        (folder / f"{number}.fq.gz").write_bytes(gzip.compress(_fastq(mates[-1])))
-    both = [mate for pair in zip(*mates, strict=True) for mate in pair]
-    (folder / "interleaved.fq").write_bytes(_fastq(both))
-    (folder / "2.fa").write_text(fasta_text((read.name, read.bases) for read in mates[1]))
-    for prefix, options in (("genome", []), ("large", ["--large-index"])):
-        build = [str(programs / "bowtie2-build"), *options]
-        run_checked([*build, "-q", "-t", 6, folder / "genome.fa", folder / prefix])
-
-
-def caller_outcome(name: str, programs: Path, threads: int, work: Path, timeout: float) -> Outcome:
-    """Runs a caller's script with `programs` first on PATH, in a folder within the project's.
-
-    The script has the number of threads in $N, and a folder for FIFOs in $PIPES.
-    """
-    project = made_once(work / "callers", lambda folder: write_callers_project(folder, programs))
-    with tempfile.TemporaryDirectory(prefix="gpualign-pipes-") as pipes:
-        path = f"{programs}{os.pathsep}{os.environ['PATH']}"
-        variables = ["env", f"PATH={path}", f"N={threads}", f"PIPES={pipes}"]
-        # Unlike Python's time limit, this one also ends what the script started.
-        shell = ["timeout", str(timeout), "bash", "-euo", "pipefail"]
-        outcome = run_aligner([*variables, *shell, CALLERS[name]], project / name, 2 * timeout)
-    files = {
-        file: gzip.decompress(content) if file.endswith(".gz") else content
-        for file, content in outcome.files.items()
-    }
-    return replace(outcome, files=files | {"summary": outcome.stderr.encode()})
 
 
 def read_digests(path: Path = DIGESTS) -> dict[str, str]:

@@ -1,12 +1,9 @@
 """Runs a case through gpualign2 and Bowtie 2, and its genome through their index tools."""
 
-import functools
 import gzip
 import hashlib
 import itertools
-import os
 import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +13,7 @@ from devtools.difftest.layout import Inputs, lay_out
 from devtools.difftest.runner import OracleError, Runner
 from devtools.difftest2.case import SIDE_FILES
 from devtools.outcome import Outcome, first_difference, run_aligner
-from devtools.programs import ToolError, made_once, oracle_version, run_checked, words
+from devtools.programs import made_once, oracle_folder, run_checked, words
 from devtools.sequences import fasta_text
 
 _OWN_LINE = re.compile(r"^# .*\n", re.MULTILINE)
@@ -26,17 +23,6 @@ _OTHER_COUNTER = re.compile(rb"\t(?:XT|Xu|Y[EeLlUuR]|Z[BRFf]):[iZ]:[\d,]+")
 _SOURCES = {"-U", "-1", "--12", "--tab6", "--interleaved", "-b"}
 _WRAPPERS_OWN = {"--no-unal", "--un-conc-gz", "-b", "-U", *SIDE_FILES}
 _INSPECTIONS = (["-s"], ["-n"], ["-a", "37"], ["-e"])
-
-
-@functools.cache
-def oracle_folder() -> Path:
-    """Debian 12's own 2.5.0 is no oracle: its search for pairs is faulty."""
-    found = shutil.which("bowtie2-align-s", path=os.environ.get("BOWTIE2_BIN"))
-    if found is None or b"version 2.5.4\n" not in oracle_version(found):
-        raise ToolError(
-            "Bowtie 2.5.4 is needed, in $BOWTIE2_BIN or first on PATH; see scripts/get-bowtie2"
-        )
-    return Path(found).absolute().parent
 
 
 def _oracle(tool: str, genome: Genome) -> list[str]:

@@ -9,8 +9,9 @@ from devtools.difftest.cli import Suite
 from devtools.difftest.search import Option
 from devtools.difftest2.case import index_kind_of, make_case, make_real_case
 from devtools.difftest2.one_pass import Bowtie2OnePassRunner, make_bowtie2_one_pass_case
-from devtools.difftest2.runner import Bowtie2Runner, oracle_folder
+from devtools.difftest2.runner import Bowtie2Runner
 from devtools.difftest2.search import MODES, choose_search, mode_of
+from devtools.programs import oracle_folder
 
 
 class Bowtie2Suite(Suite):
