@@ -37,10 +37,10 @@ TEST_P(GpuSearchTest, LittleMemoryAndShortLaunchesChangeNoResult) {
 
 TEST_P(GpuSearchTest, SmallPoolOfResultsChangesNoResult) {
   GPUALIGN_NEED_GPU();
-  // Such a job has only the least pool, of 32 words for each read.
+  // Such a job has only the least pool, of 32 words for each read, which -k and -a overflow.
   std::size_t words = 0;
   for (const std::vector<u32>& result : expected_) words += result.size();
-  if (words <= 32 * kReads) GTEST_SKIP() << "these options' results need no second round";
+  ASSERT_TRUE(options_.settings.printed == 1 || words > std::size_t{32} * kReads);
   EXPECT_EQ(compare({.job_bytes = 4096}, kUnhurried)->reads_left_to_cpu(), 0U);
 }
 
