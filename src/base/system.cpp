@@ -1,5 +1,6 @@
 #include "base/system.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -52,6 +53,10 @@ std::string format_bytes(std::uint64_t bytes) {
   std::size_t unit = 0;
   for (; value >= 1024 && unit + 1 < kUnits.size(); ++unit) value /= 1024;
   return fmt::format("{:.1f} {}", value, kUnits[unit]);
+}
+
+void widen_pipe(int descriptor) {
+  fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
 }
 
 void parallel_for(std::size_t count, unsigned threads,

@@ -20,6 +20,10 @@ namespace gpualign {
 // For messages: "1.5 GiB".
 [[nodiscard]] std::string format_bytes(std::uint64_t bytes);
 
+// Asks for 1 MiB, the most that Linux grants by default. It may be refused, and always is by a
+// file.
+void widen_pipe(int descriptor);
+
 // Calls `task` with 0 .. count-1, in rising order of start, on up to `threads` threads, the
 // caller's among them. After a throw no further task starts, and the first is rethrown here.
 void parallel_for(std::size_t count, unsigned threads,

@@ -10,13 +10,11 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace gpualign::stream {
 namespace {
-
-// The most that Linux grants by default. The usual 64 KB would wake both ends 16 times as often.
-constexpr int kPipeBytes = 1 << 20;
 
 int open_for_reading(const std::string& path) {
   if (path == "-") return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -32,7 +30,8 @@ InputFile::InputFile(const std::string& path)
   struct stat status {};
   (void)checked(fstat(file_.number(), &status), "open");
   if (S_ISDIR(status.st_mode)) throw error("is a directory, not a file");
-  if (S_ISFIFO(status.st_mode)) fcntl(file_.number(), F_SETPIPE_SZ, kPipeBytes);  // may be refused
+  // The usual 64 KB would wake both ends 16 times as often.
+  if (S_ISFIFO(status.st_mode)) widen_pipe(file_.number());
   if (S_ISREG(status.st_mode)) {
     const off_t origin = lseek(file_.number(), 0, SEEK_CUR);
     if (origin >= 0 && origin < status.st_size) {

@@ -16,6 +16,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/standard_streams.hpp"
+#include "base/system.hpp"
 #include "io/mapped_writer.hpp"
 #include "io/temporary_name.hpp"
 
@@ -29,7 +30,6 @@ constexpr mode_t kNewFileMode = 0666;
 // A shorter file is written before helpers would pay.
 constexpr std::uint64_t kUnmappedBytes = 4 * MappedWriter::kWindowBytes;
 constexpr std::size_t kBufferBytes = 32 << 10;
-constexpr int kOutputPipeBytes = 1 << 20;  // the most that Linux grants by default
 
 [[noreturn]] void fail(const std::string& path, int code, const std::string& detail = "") {
   if (code == EPIPE) TemporaryName::remove_all_and_die(SIGPIPE);
@@ -102,9 +102,9 @@ Descriptor open_nameless(const std::string& folder) {
                                                                     : Descriptor();
 }
 
-// So that one program can read two outputs in step. It may be refused, and always is by a file.
+// So that one program can read two outputs in step.
 Descriptor widened(Descriptor pipe) {
-  if (pipe.valid()) fcntl(pipe.number(), F_SETPIPE_SZ, kOutputPipeBytes);
+  if (pipe.valid()) widen_pipe(pipe.number());
   return pipe;
 }
 

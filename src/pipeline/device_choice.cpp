@@ -48,10 +48,9 @@ std::optional<int> inherited_pipe(std::string_view entry) {
 
 // What the pipes hold, if their writers soon finish. Reads nothing.
 std::optional<std::uint64_t> bytes_in_finished_pipes(const std::vector<int>& pipes) {
-  constexpr int kWantedCapacity = 1 << 20;  // the most that Linux grants by default
   constexpr int kLookMilliseconds = 10;
   constexpr double kPatienceSeconds = 1;
-  for (const int pipe : pipes) fcntl(pipe, F_SETPIPE_SZ, kWantedCapacity);  // may be refused
+  for (const int pipe : pipes) widen_pipe(pipe);
   std::vector<int> held(pipes.size());
   for (const Stopwatch clock; clock.seconds() < kPatienceSeconds;) {
     std::vector<pollfd> unfinished;
