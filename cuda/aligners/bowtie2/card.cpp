@@ -12,7 +12,11 @@ namespace {
 
 constexpr std::size_t kStageBytes = std::size_t{2} << 20;
 constexpr u32 kLeastJobs = 12;  // two for each of the samples that run at once
-constexpr u32 kLeastBlocks = 16;
+constexpr u64 kLeastWarps = 64;
+constexpr u64 kLeastBlockWarps = 4;
+// Up to so many, more warps on a processor gain more than spare seats do.
+constexpr u64 kFewWarps = 8;
+constexpr u64 kSeatsPerWarp = 4;
 constexpr u32 kLongestKmer = 14;
 // The card idles while the last fills of a launch end, so a slice is many fills long.
 constexpr u32 kSearchSliceMicroseconds = 10'000;
@@ -36,11 +40,12 @@ KernelMemory kernel_shape(const Settings& settings, const GpuTuning& tuning) {
 Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, const GpuTuning& tuning,
                            u64 divisor) {
   const IndexFiles& files = setup.index.files();
-  Plan plan{{}, kernel_shape(setup.settings, tuning), 0, 0};
-  const u64 block_bytes =
-      kWarpsPerBlock * (seat_bytes() + tuning.arena_bytes + scratch_bytes(plan.kernel));
+  Plan plan{{}, kernel_shape(setup.settings, tuning), 0, 0, 0};
+  const u64 per_seat = seat_bytes() + tuning.arena_bytes;
+  const u64 scratch = scratch_bytes(plan.kernel);
+  const u64 least_search = kLeastWarps * (scratch + per_seat);
   const u64 least = setup.index.bytes() + files.references.size() * sizeof(u64) +
-                    kLeastBlocks * block_bytes + u64{kLeastJobs + 1} * tuning.job_bytes;
+                    least_search + u64{kLeastJobs + 1} * tuning.job_bytes;
   if (device.available_bytes() < least) {
     throw MemoryError(fmt::format(
         "too little GPU memory: this run needs {}, and {} of the {} are free and allowed",
@@ -63,11 +68,17 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
       setup.expected_reads >= files.text_length() / 1000;
 
   // The number of reads is a guess, so even a run that looks tiny gets a fair grid.
-  const u64 wanted =
-      std::max<u64>(device.properties().multiProcessorCount, setup.expected_reads / 64);
-  plan.blocks =
-      std::min<u64>({device.resident_blocks(search_kernel(), kWarpsPerBlock * cuda::kWarpThreads),
-                     wanted, kLeastBlocks + spare / 2 / block_bytes});
+  const u64 search = least_search + spare / 2;
+  plan.blocks = std::min<u64>(device.properties().multiProcessorCount,
+                              search / (scratch + per_seat) / kLeastBlockWarps);
+  const u64 per_block = search / plan.blocks;
+  const u64 wanted = std::max(kLeastBlockWarps, setup.expected_reads / 16 / plan.blocks);
+  const u64 affordable = std::max(std::min(kFewWarps, per_block / (scratch + per_seat)),
+                                  per_block / (scratch + kSeatsPerWarp * per_seat));
+  plan.block_warps = std::min<u64>({load_search_kernel(device), wanted, affordable});
+  plan.kernel.seats_per_block =
+      std::min<u64>({kMostSeats, kSeatsPerWarp * plan.block_warps,
+                     (per_block - plan.block_warps * scratch) / per_seat});
   plan.jobs = std::min<u64>(JobQueue::kEntries, kLeastJobs + spare / 8 / tuning.job_bytes);
   return plan;
 }
@@ -89,10 +100,11 @@ Card::Card(cuda::Device& device, const BackendSetup& setup, const GpuTuning& tun
   u64* device_starts = allocate<u64>(starts.size(), "the index");
   device.copy(device_starts, starts.data(), starts.size() * sizeof(u64));
 
-  const u64 warps = u64{plan_.blocks} * kWarpsPerBlock;
   KernelMemory memory = plan_.kernel;
-  memory.seats = allocate<char>(warps * seat_bytes(), "reads under way", true);
-  memory.arenas = allocate<char>(warps * memory.arena_bytes, "reads under way");
+  const u64 warps = u64{plan_.blocks} * plan_.block_warps;
+  const u64 seats = u64{plan_.blocks} * memory.seats_per_block;
+  memory.seats = allocate<char>(seats * seat_bytes(), "reads under way", true);
+  memory.arenas = allocate<char>(seats * memory.arena_bytes, "reads under way");
   memory.scratch = allocate<char>(warps * scratch_bytes(memory), "matrices");
   task_ = {{index_.view(), device_starts, setup.settings},
            memory,
@@ -193,7 +205,7 @@ bool Card::admit_requests() {
 void Card::run_slice() {
   queue_.start_ns = 0;
   const double ms = device_.launch(
-      "search_reads", [&](cudaStream_t stream) { enqueue_search(task_, plan_.blocks, stream); },
+      "search_reads", [&](cudaStream_t stream) { enqueue_search(task_, plan_.blocks, plan_.block_warps, stream); },
       {&queue_, task_.queue, sizeof queue_});
   {
     const std::lock_guard lock(mutex_);

@@ -40,6 +40,7 @@ class Card {
     cuda::DerivedTables tables;
     KernelMemory kernel;  // without its addresses
     u32 blocks;
+    u32 block_warps;
     u32 jobs;
   };
 

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "cuda/aligners/bowtie2/warp.cuh"
+#include "cuda/aligners/bowtie2/phase_queue.cuh"
 #include "cuda/runtime/device.cuh"
 #include "gpualign/aligners/bowtie2/read_search.hpp"
 #include "gpualign/aligners/bowtie2/team_fill.hpp"
@@ -13,13 +13,14 @@ namespace {
 using Status = ReadSearch::Status;
 using Matrix = StripMatrix<Warp::kSize>;
 
+constexpr u32 kMostWarps = 24;  // which leaves a thread 80 registers
 constexpr u32 kMostColumns = 1 << 14;
 constexpr u32 kMostRows = 1 << 10;
 
-struct Seat {
-  enum State : u32 { kEmpty, kRunning, kNeedsFill };
-
-  State state;
+// All zero if it has never had a read.
+struct alignas(uint4) Seat {
+  bool has_read;
+  Phase phase;  // never kAny
   u32 job;
   u32 read;
   ReadSearch search;
@@ -27,12 +28,14 @@ struct Seat {
 
 // A warp's shared memory.
 struct Desk {
-  u64 seat_words[sizeof(Seat) / sizeof(u64)];
+  uint4 seat_words[sizeof(Seat) / sizeof(uint4)];
   RowStage<Warp::kSize> rows;
   Band pass_rows[kMostColumns / Matrix::kPassColumns];
   cuda::Deadline slice_end;
   cuda::Deadline traces_end;
   u32 turn;  // its place in the queue's order
+
+  __device__ __forceinline__ Seat& seat() { return *reinterpret_cast<Seat*>(seat_words); }
 };
 
 // A warp's scratch. The candidates, the strips and their bits follow.
@@ -49,33 +52,38 @@ struct alignas(128) Scratch {
 };
 
 __device__ __forceinline__ u64 warp_number() {
-  return blockIdx.x * kWarpsPerBlock + threadIdx.x / Warp::kSize;
+  return (blockIdx.x * blockDim.x + threadIdx.x) / Warp::kSize;
 }
 
 __device__ __forceinline__ bool has_passed(const cuda::Deadline& deadline) {
   return Warp::ballot(deadline.passed(cuda::now_ns())) != 0;
 }
 
-__device__ __forceinline__ void copy_seat(u64* to, const u64* from) {
+__device__ __forceinline__ void copy_seat(Seat& to, const Seat& from) {
+  constexpr u32 kWords = sizeof(Seat) / sizeof(uint4);
   Warp::sync();
-  for (u32 i = Warp::rank(); i < sizeof(Seat) / sizeof(u64); i += Warp::kSize) to[i] = from[i];
+  GPUALIGN_UNROLLED
+  for (u32 first = 0; first < kWords; first += Warp::kSize) {
+    const u32 i = first + Warp::rank();
+    if (i < kWords) reinterpret_cast<uint4*>(&to)[i] = reinterpret_cast<const uint4*>(&from)[i];
+  }
   Warp::sync();
 }
 
 // By the leader. The seat stays empty if no read is left.
-__device__ __forceinline__ void take_read(const SearchTask& task, u32& turn, Seat& seat) {
+__device__ __forceinline__ void take_read(const SearchTask& task, u32& turn, Seat& seat, u64 number) {
   JobQueue& queue = *task.queue;
   for (; turn < queue.length; ++turn) {
     JobEntry& job = queue.entries[queue.order[turn]];
     const u32 read = atomicAdd(&job.taken, 1);
     if (read >= job.reads) continue;
-    seat.state = Seat::kRunning;
+    seat.has_read = true;
     seat.job = queue.order[turn];
     seat.read = read;
     const KernelMemory& memory = task.memory;
     new (&seat.search) ReadSearch(
         task.context.settings, *reinterpret_cast<const PackedRead*>(job.words + job.starts[read]),
-        Arena(memory.arenas + warp_number() * memory.arena_bytes, memory.arena_bytes));
+        Arena(memory.arenas + number * memory.arena_bytes, memory.arena_bytes));
     return;
   }
 }
@@ -94,7 +102,8 @@ __device__ __forceinline__ void leave(const SearchTask& task, Seat& seat, bool i
   job.places[seat.read] =
       is_done ? deliver(job, seat.search) : ResultPlace{ResultPlace::kLeftToCpu, 0};
   atomicAdd(&job.finished, 1);
-  seat.state = Seat::kEmpty;
+  seat.has_read = false;
+  seat.phase = Phase::kEnds;
 }
 
 // False if the fill is too large for a warp, or its traces outlast the launch.
@@ -125,14 +134,38 @@ __device__ __forceinline__ bool compute_fill(const SearchTask& task, Desk& desk,
       .list_attempts(search.arena(), [&] { return has_passed(desk.traces_end); });
 }
 
-__global__ void __launch_bounds__(kWarpsPerBlock* Warp::kSize, 6)
-    search_reads(const __grid_constant__ SearchTask task) {
-  __shared__ Desk desks[kWarpsPerBlock];
-  Desk& desk = desks[threadIdx.x / Warp::kSize];
-  Seat& seat = *reinterpret_cast<Seat*>(desk.seat_words);
-  auto* parked = reinterpret_cast<u64*>(task.memory.seats + warp_number() * sizeof(Seat));
-  copy_seat(desk.seat_words, parked);
+// Takes a step of the desk's seat. False if it is empty and no read is left.
+__device__ __forceinline__ bool advance(const SearchTask& task, Desk& desk, u64 seat_number) {
+  Seat& seat = desk.seat();
+  if (!seat.has_read) {
+    as_leader(Warp(), [&] { take_read(task, desk.turn, seat, seat_number); });
+    if (!seat.has_read) return false;
+  }
+  const Phase phase = seat.phase;
+  const bool has_room = phase != Phase::kFill || compute_fill(task, desk, seat.search);
+  const Status status =
+      has_room ? seat.search.step(task.context, Warp(), phase) : Status::kOverflowed;
+  as_leader(Warp(), [&] {
+    if (status >= Status::kDone) return leave(task, seat, status == Status::kDone);
+    const Phase next = status == Status::kNeedsFill ? Phase::kFill : seat.search.phase();
+    seat.phase = next == Phase::kAny ? Phase::kRows : next;
+  });
+  return true;
+}
 
+__global__ void __launch_bounds__(kMostWarps* Warp::kSize, 1)
+    search_reads(const __grid_constant__ SearchTask task) {
+  extern __shared__ Desk desks[];
+  __shared__ PhaseQueue waiting;
+  Desk& desk = desks[threadIdx.x / Warp::kSize];
+  const u32 first_seat = blockIdx.x * task.memory.seats_per_block;
+  Seat* seats = reinterpret_cast<Seat*>(task.memory.seats) + first_seat;
+
+  if (threadIdx.x < Warp::kSize) waiting.clear();
+  __syncthreads();
+  for (u32 seat = threadIdx.x; seat < task.memory.seats_per_block; seat += blockDim.x) {
+    waiting.add(seat, seats[seat].phase);
+  }
   as_leader(Warp(), [&] {
     const u64 now = cuda::now_ns();
     const u64 first = atomicCAS(&task.queue->start_ns, 0, now);
@@ -140,20 +173,22 @@ __global__ void __launch_bounds__(kWarpsPerBlock* Warp::kSize, 6)
     desk.traces_end = cuda::Deadline::after(first == 0 ? now : first, task.most_nanoseconds);
     desk.turn = 0;
   });
+  __syncthreads();
 
-  do {
-    if (seat.state == Seat::kEmpty) {
-      as_leader(Warp(), [&] { take_read(task, desk.turn, seat); });
-      if (seat.state == Seat::kEmpty) break;
-    }
-    const bool has_room = seat.state != Seat::kNeedsFill || compute_fill(task, desk, seat.search);
-    const Status status = has_room ? seat.search.step(task.context, Warp()) : Status::kOverflowed;
-    as_leader(Warp(), [&] {
-      seat.state = status == Status::kNeedsFill ? Seat::kNeedsFill : Seat::kRunning;
-      if (status >= Status::kDone) leave(task, seat, status == Status::kDone);
-    });
-  } while (!has_passed(desk.slice_end));
-  copy_seat(parked, desk.seat_words);
+  // Only a step is followed by a look at the clock, so that even the shortest launch takes one.
+  for (bool is_late = false; !is_late;) {
+    const u32 number = waiting.take();
+    if (number == PhaseQueue::kNoSeat) break;
+    copy_seat(desk.seat(), seats[number]);
+    const Phase phase = desk.seat().phase;
+    bool has_work = true;
+    do {
+      has_work = advance(task, desk, first_seat + number);
+      is_late = has_work && has_passed(desk.slice_end);
+    } while (has_work && !is_late && desk.seat().phase == phase);
+    copy_seat(seats[number], desk.seat());
+    if (has_work) waiting.post(number, desk.seat().phase);
+  }
 }
 
 }  // namespace
@@ -172,12 +207,18 @@ u64 scratch_bytes(const KernelMemory& memory) {
   return Scratch::bytes(memory);
 }
 
-const void* search_kernel() {
-  return reinterpret_cast<const void*>(search_reads);
+u32 load_search_kernel(cuda::Device& device) {
+  const u32 warps = lesser<u64>(
+      kMostWarps, (device.properties().sharedMemPerBlockOptin - sizeof(PhaseQueue)) / sizeof(Desk));
+  device.activate();
+  cuda::check(cudaFuncSetAttribute(search_reads, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(warps * sizeof(Desk))),
+              "loading a kernel");
+  return warps;
 }
 
-void enqueue_search(const SearchTask& task, u32 blocks, cudaStream_t stream) {
-  search_reads<<<blocks, kWarpsPerBlock * Warp::kSize, 0, stream>>>(task);
+void enqueue_search(const SearchTask& task, u32 blocks, u32 block_warps, cudaStream_t stream) {
+  search_reads<<<blocks, block_warps * Warp::kSize, block_warps * sizeof(Desk), stream>>>(task);
 }
 
 }  // namespace gpualign::bowtie2

@@ -1,11 +1,11 @@
 // The kernel that searches reads, and the layout of its memory.
 //
-// A warp searches one read or pair at a time. Its state is parked when a launch ends, after any
-// step, and the next launch goes on from there. A fill belongs to the step that follows it.
+// A block has a processor to itself, and seats for several reads or pairs to each of its warps. A
+// warp takes a seat for as long as its search stays in one phase. A launch may end after any step,
+// and the next goes on from there. A fill belongs to the step that follows it.
 #pragma once
 
-#include <cuda_runtime.h>
-
+#include "cuda/runtime/device.hpp"
 #include "gpualign/aligners/bowtie2/packed_read.hpp"
 
 namespace gpualign::bowtie2 {
@@ -41,11 +41,12 @@ struct JobQueue {
   JobEntry entries[kEntries];
 };
 
-// Each warp has a parked seat, an arena and scratch for a fill.
+// Each seat has an arena, and each warp has scratch for a fill.
 struct KernelMemory {
   char* seats;  // zero at first
   char* arenas;
   char* scratch;
+  u32 seats_per_block;
   u32 arena_bytes;
   u32 most_lines;  // of a StripMatrix
   u32 candidate_room;
@@ -59,15 +60,15 @@ struct SearchTask {
   u64 most_nanoseconds;  // after which a fill that is still tracing leaves its read to the CPU
 };
 
-inline constexpr u32 kWarpsPerBlock = 4;
+inline constexpr u32 kMostSeats = 128;  // of a block
 
 // The lines that KernelMemory needs for such a rectangle.
 [[nodiscard]] u32 lines_for(u32 rows, u32 columns);
-// Of one warp.
 [[nodiscard]] u64 seat_bytes();
 [[nodiscard]] u64 scratch_bytes(const KernelMemory& memory);
 
-[[nodiscard]] const void* search_kernel();
-void enqueue_search(const SearchTask& task, u32 blocks, cudaStream_t stream);
+// Gives the most warps that a block may have on this card.
+[[nodiscard]] u32 load_search_kernel(cuda::Device& device);
+void enqueue_search(const SearchTask& task, u32 blocks, u32 block_warps, cudaStream_t stream);
 
 }  // namespace gpualign::bowtie2

@@ -55,7 +55,9 @@ TEST_P(TeamTest, GivesTheResultsOfOneThread) {
     for (Status status = Status::kRunning; status != Status::kDone;) {
       FiberTeam::run([&](FiberTeam team) {
         Status own = Status::kRunning;
-        while (own == Status::kRunning) own = search.step(context, team);
+        while (own == Status::kRunning) {
+          own = search.step(context, team, team.from(0, search.phase()));
+        }
         status = own;
       });
       ASSERT_FALSE(HasFailure()) << i;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpualign/aligners/bowtie2/pairing.hpp"
+#include "gpualign/aligners/bowtie2/phase.hpp"
 #include "gpualign/aligners/bowtie2/ungapped.hpp"
 #include "gpualign/aligners/bowtie2/work_list.hpp"
 
@@ -37,6 +38,11 @@ class Extension {
       case Step::kPartner: return take_partner(context, state);
       default: return keep_lone_anchor(context, state);
     }
+  }
+
+  [[nodiscard]] GPUALIGN_HD Phase phase() const {
+    if (step_ == Step::kAnchorFilled) return Phase::kAny;
+    return step_ == Step::kRow ? Phase::kRows : Phase::kAlignments;
   }
 
   [[nodiscard]] GPUALIGN_HD Fill& pending_fill() {

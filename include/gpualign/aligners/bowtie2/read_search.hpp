@@ -42,16 +42,30 @@ class ReadSearch {
     }
   }
 
+  // `within` is the present phase or kFill, or else kAny. It starts no step of another phase.
   template <typename Team>
-  GPUALIGN_HD Status step(const Context& context, Team team) {
+  GPUALIGN_HD Status step(const Context& context, Team team, Phase within = Phase::kAny) {
     const bool needs_team = step_ >= Step::kWholeRead && !state_.arena.overflowed();
     team.sync();
     if (needs_team) advance_together(context, team);
     as_leader(team, [&] {
-      const Status status = advance_alone(context);
+      const Status status = advance_alone(context, within);
       status_ = state_.arena.overflowed() ? Status::kOverflowed : status;
     });
     return status_;
+  }
+
+  // After kRunning: of the next step.
+  [[nodiscard]] GPUALIGN_HD Phase phase() const {
+    if (step_ == Step::kExtend) return extension_.phase();
+    const auto is_among = [this](auto... steps) {
+      return (((1U << static_cast<u32>(steps)) | ...) >> static_cast<u32>(step_) & 1) != 0;
+    };
+    return step_ == Step::kSelect                               ? Phase::kEnds
+           : step_ == Step::kWholeRead                          ? Phase::kWholeRead
+           : is_among(Step::kSeeds, Step::kSeeded, Step::kRank) ? Phase::kSeeds
+           : is_among(Step::kGrow, Step::kGrown, Step::kSample) ? Phase::kGrowth
+                                                                : Phase::kAny;
   }
 
   // After kNeedsFill. The fill's attempts belong in `arena`.
@@ -84,13 +98,14 @@ class ReadSearch {
   static constexpr u32 kFirstSeedStage = 2;
 
   // Several of the leader's steps, since most are short. A gapless comparison is not.
-  GPUALIGN_HD Status advance_alone(const Context& context) {
+  GPUALIGN_HD Status advance_alone(const Context& context, Phase within) {
     constexpr u32 kMostSteps = 16;
     const u32 comparisons = state_.counts.ungapped;
     Status status = Status::kRunning;
     GPUALIGN_ROLLED
     for (u32 steps = 0; steps < kMostSteps && status == Status::kRunning; ++steps) {
       if (step_ >= Step::kWholeRead || state_.arena.overflowed()) break;
+      if (within != Phase::kAny && phase() != Phase::kAny && phase() != within) break;
       status = advance(context);
       if (state_.counts.ungapped != comparisons) break;
     }
