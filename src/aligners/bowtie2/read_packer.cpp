@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cmath>
 
+#include "aligners/eight_bases.hpp"
 #include "base/error.hpp"
 #include "reads/input_options.hpp"
 
@@ -15,27 +16,14 @@ static_assert(kMaxBowtie2ReadLength <= kLongestRead);
 constexpr int kPhredOffset = 33;
 constexpr int kTopQuality = 40;
 
-constexpr std::array<u8, 256> kLetters = [] {
-  std::array<u8, 256> letters{};
-  letters.fill(kN);
-  for (u8 letter = 0; letter < kN; ++letter) letters["ACGT"[letter]] = letter;
-  return letters;
-}();
-
-u8 letter_of(char base) {
-  return kLetters[static_cast<u8>(base)];
-}
-
-void pack_strands(std::string_view bases, LetterWord* forward, LetterWord* reverse) {
+// The words are zero at first.
+void pack_strands(const ReadView& view, LetterWord* forward, LetterWord* reverse) {
   constexpr u32 kRows = LetterWord::kRows;
-  const auto length = static_cast<u32>(bases.size());
-  for (u32 first = 0; first < length; first += kRows) {
-    LetterWord word{};
-    for (u32 row = std::min(first + kRows, length); row-- > first;) {
-      const u32 letter = letter_of(bases[row]);
-      word = {word.letters << 2 | letter % kN, word.ns << 2 | letter / kN};
-    }
-    forward[first / kRows] = word;
+  const auto length = static_cast<u32>(view.bases.size());
+  for (u32 first = 0; first < length; first += 8) {
+    const EightBases group(view, first);
+    forward[first / kRows].letters |= group.letters() << first % kRows * 2;
+    forward[first / kRows].ns |= group.ns() << first % kRows * 2;
   }
   const OrientedRead read{forward, nullptr, length, false};
   for (u32 first = 0; first < length; first += kRows) {
@@ -79,22 +67,15 @@ i64 ReadPacker::floor(std::size_t length) const {
 Filter ReadPacker::filter_of(const ReadView& read) const {
   const std::size_t length = read.bases.size();
   if (length < 2) return Filter::kLength;
-  if (std::ranges::count(read.bases, 'N') > by_length_[length].max_ns) return Filter::kNs;
+  const std::string_view from_first_n = read.bases.substr(std::min(read.bases.find('N'), length));
+  if (std::ranges::count(from_first_n, 'N') > by_length_[length].max_ns) return Filter::kNs;
   if (static_cast<i64>(length) * scoring_.bonus < floor(length)) return Filter::kScore;
   const bool has_failed = drops_failed_qseq_ && read.record[read.record.rfind('\t') + 1] == '0';
   return has_failed ? Filter::kQualityControl : Filter::kNone;
 }
 
 u32 ReadPacker::random_seed_of(const ReadView& read) const {
-  u32 seed = seed_salt_;
-  for (std::size_t i = 0; i < read.bases.size(); ++i) {
-    seed ^= u32{letter_of(read.bases[i])} << 2 * (i % 16);
-    seed ^= u32{static_cast<u8>(read.qualities[i])} << 8 * (i % 4);
-  }
-  for (std::size_t i = 0; i < read.name.size() && read.name[i] != '/'; ++i) {
-    seed ^= static_cast<u32>(static_cast<signed char>(read.name[i])) << 8 * (i % 4);
-  }
-  return seed;
+  return seed_salt_ ^ ReadHash::of(read, read.name.substr(0, read.name.find('/')));
 }
 
 PackedMate ReadPacker::pack(const ReadView& read, LetterWord* data) const {
@@ -114,14 +95,14 @@ PackedMate ReadPacker::pack(const ReadView& read, LetterWord* data) const {
   }
   mate.floor = static_cast<i16>(floor(length));
   const std::size_t strand_words = mate.strand_words();
-  pack_strands(read.bases, data, data + strand_words);
+  pack_strands(read, data, data + strand_words);
   auto* penalties = reinterpret_cast<u8*>(data + 2 * strand_words);
-  u8 largest = n_penalty;
   for (std::size_t i = 0; i < length; ++i) {
-    const u8 penalty = penalties_[static_cast<u8>(read.qualities[i])];
-    penalties[i] = letter_of(read.bases[i]) == kN ? n_penalty : penalty;
-    largest = std::max(largest, penalties[i]);
+    penalties[i] = penalties_[static_cast<u8>(read.qualities[i])];
   }
+  for (std::size_t i = 0; (i = read.bases.find('N', i)) < length; ++i) penalties[i] = n_penalty;
+  u8 largest = n_penalty;
+  for (std::size_t i = 0; i < length; ++i) largest = greater(largest, penalties[i]);
   mate.largest_penalty = largest;
   return mate;
 }

@@ -7,6 +7,7 @@
 
 #include "aligners/bowtie2/backend.hpp"
 #include "aligners/bowtie2/cpu_search.hpp"
+#include "base/byte_buffer.hpp"
 #include "base/command_line.hpp"
 #include "gpualign/aligners/bowtie2/result.hpp"
 #include "support/scratch_folder.hpp"
@@ -40,16 +41,20 @@ class SearchFixture : public ::testing::TestWithParam<Words> {
       return bases.erase(15, random() % 3);
     };
     const ReadPacker packer(options_);
-    const std::string qualities(200, '?');
-    const auto view = [&](const std::string& bases) {
-      return ReadView{"read", bases, std::string_view(qualities).substr(0, bases.size()), ""};
+    // A view may be read past its end.
+    const std::string slack(ByteBuffer::kSlack, '?');
+    const std::string qualities = std::string(200, '?') + slack;
+    const std::string name = "read" + slack;
+    const auto view = [&](std::string_view bases) {
+      bases.remove_suffix(slack.size());
+      return ReadView{{name.data(), 4}, bases, {qualities.data(), bases.size()}, ""};
     };
     for (unsigned i = 0; i < kReads; ++i) {
       const std::string& sequence = genome_[i % genome_.size()];
       const std::string fragment = sequence.substr(random() % (sequence.size() - 200), 200);
       const std::string first = sequenced(fragment);
       const std::string second = i % 2 == 0 ? sequenced(testing::reverse_complement(fragment)) : "";
-      packer.append(view(first), view(second), reads_);
+      packer.append(view(first + slack), view(second + slack), reads_);
     }
     CpuSearch search(context_.get());
     for (unsigned i = 0; i < kReads; ++i) expected_.push_back(words_of(search.search(reads_[i])));
