@@ -5,6 +5,7 @@
 #include "gpualign/aligners/bowtie1/mate_alternation.hpp"
 #include "gpualign/aligners/bowtie1/mate_scan.hpp"
 #include "gpualign/aligners/bowtie1/range_source.hpp"
+#include "gpualign/aligners/bowtie1/sole_anchor.hpp"
 
 namespace gpualign::bowtie1 {
 
@@ -29,6 +30,7 @@ class BestFirstSearch {
       scan_.known = {};
       anchors_left_ = plan.pairs.anchor_limit;
       orientation_ = 0;
+      anchored_mates_ = 0;
       if (!plan.pairs.together) phase_ = Phase::kNextOrientation;
     }
     if (shorter < plan.min_length) work.finished = true;
@@ -44,7 +46,8 @@ class BestFirstSearch {
     if (work.ended()) return;
     if (phase_ == Phase::kInRound && !round_.running()) end_round(context);
     if (phase_ == Phase::kLocated) take_place(context);
-    if (kWithPairs && phase_ == Phase::kScanning) scan(context);
+    if (kWithPairs && (phase_ == Phase::kScanning || phase_ == Phase::kPeeking)) scan(context);
+    if (kWithPairs && phase_ == Phase::kProving && !work.ended()) prove(context);
     if (work.ended()) return;
     if (phase_ == Phase::kNextRow) {
       phase_ = work.locate_next_row(context) ? Phase::kLocated : Phase::kNextRound;
@@ -54,12 +57,16 @@ class BestFirstSearch {
   }
 
  private:
+  using Proof = SoleAnchorProof<Row>;
+
   enum class Phase : u32 {
     kNextOrientation,
     kCreateSource,
     kInRound,
     kLocated,
     kScanning,
+    kPeeking,
+    kProving,
     kNextRow,
     kNextRound
   };
@@ -159,16 +166,46 @@ class BestFirstSearch {
 
   GPUALIGN_HD void scan(const Context& context) {
     using Progress = typename MateScan<Row>::Progress;
-    const Progress progress = scan_.advance(context, work);
+    const bool peeks = phase_ == Phase::kPeeking;
+    const Progress progress = scan_.advance(context, work, peeks);
     if (progress == Progress::kScanning) return;
-    if (progress == Progress::kPaired) best_stratum_ = lesser(best_stratum_, scan_.paired_stratum);
     phase_ = Phase::kNextRow;
-    if (anchors_left_ == kUnlimited || --anchors_left_ > 0) return;
+    if (peeks) {
+      work.finished = progress == Progress::kNothing;
+      return;
+    }
+    if (progress == Progress::kPaired) best_stratum_ = lesser(best_stratum_, scan_.paired_stratum);
+    if (anchors_left_ == kUnlimited || --anchors_left_ > 0) return begin_proof(context);
     if (mates_alternate()) {
       phase_ = Phase::kNextOrientation;
     } else {
       work.finished = true;
     }
+  }
+
+  // No new pair is left to find if a mate has no other alignment, and the rest of this anchor's
+  // window holds no partner.
+  GPUALIGN_HD void begin_proof(const Context& context) {
+    const u32 mate = 1U << work.found.pass.mate;
+    const bool is_first = (anchored_mates_ & mate) == 0;
+    anchored_mates_ |= mate;
+    if (!is_first || work.ended() || !scan_.sees_all_partners(context.plan.pairs, work) ||
+        !Proof::is_worth_trying(context, work)) {
+      return;
+    }
+    proof_ = work.arena.allocate(sizeof(Proof));
+    if (proof_ == 0) return;
+    work.arena.template at<Proof>(proof_) = Proof(context, work, scan_.anchor());
+    phase_ = Phase::kProving;
+  }
+
+  GPUALIGN_HD void prove(const Context& context) {
+    Proof& stored = work.arena.template at<Proof>(proof_);
+    Proof proof = stored;
+    const typename Proof::Verdict verdict = proof.advance(context, work);
+    stored = proof;
+    if (verdict == Proof::Verdict::kProven) phase_ = Phase::kPeeking;
+    if (verdict == Proof::Verdict::kGivenUp) phase_ = Phase::kNextRow;
   }
 
   Phase phase_ = Phase::kCreateSource;
@@ -181,6 +218,8 @@ class BestFirstSearch {
   u32 alternation_ = 0;  // 0 with --best
   u32 orientation_ = 0;
   u32 anchors_left_ = 0;
+  u32 anchored_mates_ = 0;  // a bit for each
+  u32 proof_ = 0;
 };
 
 }  // namespace gpualign::bowtie1

@@ -1,6 +1,7 @@
 // Looks for the other mate directly in the text, near an anchor.
 #pragma once
 
+#include "gpualign/aligners/bowtie1/text_mismatches.hpp"
 #include "gpualign/aligners/bowtie1/workspace.hpp"
 
 namespace gpualign::bowtie1 {
@@ -80,8 +81,9 @@ class MateScan {
     middle_ = static_cast<u32>(low + (high - low) / 2);
   }
 
-  // Starts are tried from the middle outwards, and the first that fits wins, not the best.
-  [[nodiscard]] GPUALIGN_HD Progress advance(const Context& context, Workspace<Row>& work) {
+  // Starts are tried from the middle outwards, and the first that fits wins, not the best. To `peek`
+  // is to record nothing.
+  [[nodiscard]] GPUALIGN_HD Progress advance(const Context& context, Workspace<Row>& work, bool peek) {
     const IndexView& index = context.index;
     const PackedRead mate = other_mate(work);
     const u32 length = mate.length();
@@ -104,8 +106,16 @@ class MateScan {
       text_offset = stretch.text_start + (start - stretch.start);
       promising = sieve.passes(letters_at(index.text, text_offset + sieve.offset));
     }
-    if (promising && try_start(context, work, start, text_offset)) return Progress::kPaired;
+    if (promising && try_start(context, work, start, text_offset, peek)) return Progress::kPaired;
     return tried_ < count_ ? Progress::kScanning : Progress::kNothing;
+  }
+
+  [[nodiscard]] GPUALIGN_HD Place anchor() const { return {fragment_, anchor_position_}; }
+
+  // Whether every place of the other mate that would find this anchor lies in the anchor's window.
+  [[nodiscard]] GPUALIGN_HD bool sees_all_partners(const PairPlan& plan, const Workspace<Row>& work) const {
+    return !plan.allow_contain &&
+           (anchor_is_upstream(work) || plan.min_span <= greater(work.found.length, other_mate(work).length()));
   }
 
  private:
@@ -235,40 +245,9 @@ class MateScan {
     return stretch_of(index, first + (index.fragments[first].reference < reference_ ? 1 : 0));
   }
 
-  // Calls `take(offset, quality, text letter)` for each mismatch, from the 5' end, until it
-  // gives false. True if it never did.
-  template <typename Take>
-  GPUALIGN_HD bool for_each_mismatch(const IndexView& index, PackedRead mate, u64 text_offset,
-                                     const Take& take) const {
-    const u32 length = mate.length();
-    for (u32 base = 0; base < length; base += 16) {
-      const u32 count = lesser(length - base, u32{16});
-      const u32 text =
-          reverse_ != 0
-              ? reverse_letters(letters_at(index.text, text_offset + length - base - count)
-                                << 2 * (16 - count))
-              : letters_at(index.text, text_offset + base);
-      const u32 letters = mate.letters()[base / 16];
-      const u32 unequal = text ^ (reverse_ != 0 ? ~letters : letters);
-      u32 mismatches = (unequal | unequal >> 1) & 0x55555555 & first_letters(count);
-      GPUALIGN_ROLLED
-      for (u32 i = 0; mate.has(PackedRead::kHasN) && i < count; ++i) {
-        if ((mate.quality_byte(base + i) & PackedRead::kIsN) != 0) mismatches |= u32{1} << 2 * i;
-      }
-      for (; mismatches != 0; mismatches &= mismatches - 1) {
-        const u32 bit = lowest_bit(mismatches);
-        const u32 offset = base + bit / 2;
-        if (!take(offset, mate.quality_byte(offset) & ~PackedRead::kIsN, text >> bit & 3)) {
-          return false;
-        }
-      }
-    }
-    return true;
-  }
-
   // Records the pair if the mate aligns at `start` and the pair is new.
   GPUALIGN_HD bool try_start(const Context& context, Workspace<Row>& work, u32 start,
-                             u64 text_offset) {
+                             u64 text_offset, bool peek) {
     const SearchPlan& plan = context.plan;
     const PackedRead mate = other_mate(work);
     u32 stratum = 0;
@@ -278,7 +257,8 @@ class MateScan {
       penalty += plan.penalty(quality);
       return stratum <= plan.mismatches && penalty <= plan.max_penalty;
     };
-    if (!for_each_mismatch(context.index, mate, text_offset, within_limits)) return false;
+    if (!for_each_mismatch(context.index, mate, reverse_ != 0, text_offset, within_limits)) return false;
+    if (peek) return true;
     if (!known.insert(work.arena, {reference_, lesser(anchor_position_, start),
                                    greater(anchor_position_, start), orientation_})) {
       return false;
@@ -286,7 +266,7 @@ class MateScan {
     const bool anchor_first = anchor_is_upstream(work);
     paired_stratum = lesser(stratum, work.found.stratum);
     const auto mate_edits = [&](const auto& take) {
-      for_each_mismatch(context.index, mate, text_offset, [&](u32 offset, u32, u32 letter) {
+      for_each_mismatch(context.index, mate, reverse_ != 0, text_offset, [&](u32 offset, u32, u32 letter) {
         take(make_edit(offset, letter));
         return true;
       });

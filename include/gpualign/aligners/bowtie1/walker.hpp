@@ -35,6 +35,18 @@ class Walker {
     begin_walk(context);
   }
 
+  // Matches the depths from..end alone and exactly. They are at least as many as the k-mer tables
+  // take, of a read without N, and the pass starts from the 5' end.
+  GPUALIGN_HD void start_piece(const Context& context, u32 from, u32 end) {
+    assert(from + context.index.kmer_length <= end && !pass_.from_3prime);
+    window_ = letters_at(read_.letters(), from);
+    if (pass_.reverse) window_ = ~window_;
+    range_ = {0, static_cast<Row>(context.index.text_length + 1)};
+    depth_ = from + context.index.kmer_length;
+    stop_ = gate_ = end;
+    mode_ = depth_ > from ? Mode::kJump : Mode::kFollow;
+  }
+
   // Takes one of a fork's letters, weighted by the size of its range, and strikes it off.
   GPUALIGN_HD void start_child(const Arena& arena, u32 node_offset, u32 fork_offset, u32 draw) {
     const Node node = arena.at<Node>(node_offset);
@@ -74,7 +86,7 @@ class Walker {
     const bool two_blocks = ranks && (range_.top ^ range_.end) >= BwtBlock::kRows;
     if (ranks || mode == Mode::kLocate) top_block = bwt.block_of(range_.top);
     if (two_blocks) end_block = bwt.block_of(range_.end);
-    if (mode == Mode::kJump) looked_up = *bwt.kmer_range<Row>(window_, depth_);
+    if (mode == Mode::kJump) looked_up = *jump_target(context.index);
     if (mode == Mode::kSample) sample = *bwt.sample_of(range_.top);
     if (mode == Mode::kFollow) {
       letters = read_.letters()[offset / 16];
@@ -109,7 +121,7 @@ class Walker {
   // takes it for a function without effect, and drops the call.
   __attribute__((always_inline)) void prefetch(const IndexView& index) const {
     const BwtView& bwt = index.halves[mirror_];
-    if (mode_ == Mode::kJump) return __builtin_prefetch(bwt.kmer_range<Row>(window_, depth_));
+    if (mode_ == Mode::kJump) return __builtin_prefetch(jump_target(index));
     if (mode_ == Mode::kSample) return __builtin_prefetch(bwt.sample_of(range_.top));
     __builtin_prefetch(bwt.blocks + range_.top / BwtBlock::kRows);
     __builtin_prefetch(bwt.blocks + range_.end / BwtBlock::kRows);
@@ -156,6 +168,10 @@ class Walker {
     u32 letters;
     u32 draw;
   };
+
+  [[nodiscard]] GPUALIGN_HD const Range<Row>* jump_target(const IndexView& index) const {
+    return index.halves[mirror_].kmer_range<Row>(window_, lesser(depth_, index.kmer_length));
+  }
 
   GPUALIGN_HD void write_window(u32 edit) {
     if (edit_where(edit) >= 16) return;
