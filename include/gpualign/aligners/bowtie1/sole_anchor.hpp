@@ -66,7 +66,7 @@ class alignas(Arena::kAlignment) SoleAnchorProof {
   }
 
  private:
-  static constexpr u32 kMostRows = 16;  // locating more would cost much of what the proof saves
+  static constexpr u32 kMostRows = 32;  // locating more would cost much of what the proof saves
 
   static GPUALIGN_HD u32 pieces(const SearchPlan& plan) { return plan.mismatches + 1; }
 
