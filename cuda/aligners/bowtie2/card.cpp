@@ -41,11 +41,11 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
                            u64 divisor) {
   const IndexFiles& files = setup.index.files();
   Plan plan{{}, kernel_shape(setup.settings, tuning), 0, 0, 0};
-  const u64 per_seat = seat_bytes() + tuning.arena_bytes;
+  const u64 per_seat = seat_bytes() + sizeof(u32) + tuning.arena_bytes;
   const u64 scratch = scratch_bytes(plan.kernel);
   const u64 least_search = kLeastWarps * (scratch + per_seat);
   const u64 least = setup.index.bytes() + files.references.size() * sizeof(u64) +
-                    least_search + u64{kLeastJobs + 1} * tuning.job_bytes;
+                    kPhases * sizeof(SeatQueue) + least_search + u64{kLeastJobs + 1} * tuning.job_bytes;
   if (device.available_bytes() < least) {
     throw MemoryError(fmt::format(
         "too little GPU memory: this run needs {}, and {} of the {} are free and allowed",
@@ -76,9 +76,9 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
   const u64 affordable = std::max(std::min(kFewWarps, per_block / (scratch + per_seat)),
                                   per_block / (scratch + kSeatsPerWarp * per_seat));
   plan.block_warps = std::min<u64>({load_search_kernel(device), wanted, affordable});
-  plan.kernel.seats_per_block =
-      std::min<u64>({kMostSeats, kSeatsPerWarp * plan.block_warps,
-                     (per_block - plan.block_warps * scratch) / per_seat});
+  const u64 warps = u64{plan.blocks} * plan.block_warps;
+  plan.kernel.seat_count =
+      std::min<u64>({kMostSeats, kSeatsPerWarp * warps, (search - warps * scratch) / per_seat});
   plan.jobs = std::min<u64>(JobQueue::kEntries, kLeastJobs + spare / 8 / tuning.job_bytes);
   return plan;
 }
@@ -102,7 +102,9 @@ Card::Card(cuda::Device& device, const BackendSetup& setup, const GpuTuning& tun
 
   KernelMemory memory = plan_.kernel;
   const u64 warps = u64{plan_.blocks} * plan_.block_warps;
-  const u64 seats = u64{plan_.blocks} * memory.seats_per_block;
+  const u64 seats = memory.seat_count;
+  memory.queues = allocate<SeatQueue>(kPhases, "reads under way", true);
+  memory.is_in_play = allocate<u32>(seats, "reads under way", true);
   memory.seats = allocate<char>(seats * seat_bytes(), "reads under way", true);
   memory.arenas = allocate<char>(seats * memory.arena_bytes, "reads under way");
   memory.scratch = allocate<char>(warps * scratch_bytes(memory), "matrices");

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "cuda/aligners/bowtie2/phase_queue.cuh"
+#include "cuda/aligners/bowtie2/phase_queues.cuh"
 #include "cuda/runtime/device.cuh"
 #include "gpualign/aligners/bowtie2/read_search.hpp"
 #include "gpualign/aligners/bowtie2/team_fill.hpp"
@@ -156,15 +156,16 @@ __device__ __forceinline__ bool advance(const SearchTask& task, Desk& desk, u64 
 __global__ void __launch_bounds__(kMostWarps* Warp::kSize, 1)
     search_reads(const __grid_constant__ SearchTask task) {
   extern __shared__ Desk desks[];
-  __shared__ PhaseQueue waiting;
+  __shared__ u32 block_phase;
   Desk& desk = desks[threadIdx.x / Warp::kSize];
-  const u32 first_seat = blockIdx.x * task.memory.seats_per_block;
-  Seat* seats = reinterpret_cast<Seat*>(task.memory.seats) + first_seat;
+  const KernelMemory& memory = task.memory;
+  Seat* seats = reinterpret_cast<Seat*>(memory.seats);
+  const PhaseQueues queues(memory.queues, block_phase);
 
-  if (threadIdx.x < Warp::kSize) waiting.clear();
-  __syncthreads();
-  for (u32 seat = threadIdx.x; seat < task.memory.seats_per_block; seat += blockDim.x) {
-    waiting.add(seat, seats[seat].phase);
+  if (threadIdx.x == 0) block_phase = blockIdx.x % kPhases;
+  for (u32 seat = threadIdx.x * gridDim.x + blockIdx.x; seat < memory.seat_count;
+       seat += gridDim.x * blockDim.x) {
+    if (atomicExch(memory.is_in_play + seat, 1) == 0) queues.post(seat, Phase::kEnds);
   }
   as_leader(Warp(), [&] {
     const u64 now = cuda::now_ns();
@@ -177,17 +178,21 @@ __global__ void __launch_bounds__(kMostWarps* Warp::kSize, 1)
 
   // Only a step is followed by a look at the clock, so that even the shortest launch takes one.
   for (bool is_late = false; !is_late;) {
-    const u32 number = waiting.take();
-    if (number == PhaseQueue::kNoSeat) break;
+    const u32 number = queues.take();
+    if (number == PhaseQueues::kNoSeat) break;
     copy_seat(desk.seat(), seats[number]);
     const Phase phase = desk.seat().phase;
     bool has_work = true;
     do {
-      has_work = advance(task, desk, first_seat + number);
+      has_work = advance(task, desk, number);
       is_late = has_work && has_passed(desk.slice_end);
     } while (has_work && !is_late && desk.seat().phase == phase);
     copy_seat(seats[number], desk.seat());
-    if (has_work) waiting.post(number, desk.seat().phase);
+    as_leader(Warp(), [&] {
+      if (has_work) return queues.post(number, desk.seat().phase);
+      __threadfence();
+      atomicExch(memory.is_in_play + number, 0);
+    });
   }
 }
 
@@ -208,8 +213,9 @@ u64 scratch_bytes(const KernelMemory& memory) {
 }
 
 u32 load_search_kernel(cuda::Device& device) {
-  const u32 warps = lesser<u64>(
-      kMostWarps, (device.properties().sharedMemPerBlockOptin - sizeof(PhaseQueue)) / sizeof(Desk));
+  // Less one, for the block's other shared memory.
+  const u32 warps =
+      lesser<u64>(kMostWarps, device.properties().sharedMemPerBlockOptin / sizeof(Desk) - 1);
   device.activate();
   cuda::check(cudaFuncSetAttribute(search_reads, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    static_cast<int>(warps * sizeof(Desk))),

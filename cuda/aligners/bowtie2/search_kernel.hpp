@@ -1,12 +1,13 @@
 // The kernel that searches reads, and the layout of its memory.
 //
-// A block has a processor to itself, and seats for several reads or pairs to each of its warps. A
-// warp takes a seat for as long as its search stays in one phase. A launch may end after any step,
-// and the next goes on from there. A fill belongs to the step that follows it.
+// A seat holds the search of one read or pair. There are several for each warp, which takes a seat
+// for as long as that stays in one phase. A launch may end after any step, and the next goes on
+// from there. A fill belongs to the step that follows it.
 #pragma once
 
 #include "cuda/runtime/device.hpp"
 #include "gpualign/aligners/bowtie2/packed_read.hpp"
+#include "gpualign/aligners/bowtie2/phase.hpp"
 
 namespace gpualign::bowtie2 {
 
@@ -41,12 +42,24 @@ struct JobQueue {
   JobEntry entries[kEntries];
 };
 
+inline constexpr u32 kMostSeats = 1 << 15;
+
+// The seats that wait in one phase. Each counter has a cache line, since all warps use them.
+struct SeatQueue {
+  alignas(128) u32 head;
+  alignas(128) u32 tail;
+  alignas(128) i32 untaken;           // too low for a moment while a warp finds none
+  alignas(128) u32 ring[kMostSeats];  // a seat's number plus 1, or 0
+};
+
 // Each seat has an arena, and each warp has scratch for a fill.
 struct KernelMemory {
-  char* seats;  // zero at first
+  SeatQueue* queues;  // by phase; zero at first, as are the next two
+  u32* is_in_play;    // for each seat: it is in a queue or with a warp
+  char* seats;
   char* arenas;
   char* scratch;
-  u32 seats_per_block;
+  u32 seat_count;
   u32 arena_bytes;
   u32 most_lines;  // of a StripMatrix
   u32 candidate_room;
@@ -59,8 +72,6 @@ struct SearchTask {
   u32 nanoseconds;       // after which no step starts
   u64 most_nanoseconds;  // after which a fill that is still tracing leaves its read to the CPU
 };
-
-inline constexpr u32 kMostSeats = 128;  // of a block
 
 // The lines that KernelMemory needs for such a rectangle.
 [[nodiscard]] u32 lines_for(u32 rows, u32 columns);

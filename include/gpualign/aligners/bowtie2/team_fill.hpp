@@ -184,7 +184,7 @@ class TeamFill {
       GPUALIGN_ROLLED
       do {
         RowOutput output{};
-        GPUALIGN_UNROLLED
+        GPUALIGN_ROLLED  // so that it stays in the smallest instruction cache
         for (u32 i = 0; i < Matrix::kRowsAtOnce; ++i, ++done, stored += Team::kSize) {
           output = compute_row(own, stage_.inputs[done]);
           team_.store_strip(stored, own.cells);
