@@ -16,7 +16,6 @@ constexpr u64 kLeastWarps = 64;
 constexpr u64 kLeastBlockWarps = 4;
 // Up to so many, more warps on a processor gain more than spare seats do.
 constexpr u64 kFewWarps = 8;
-constexpr u64 kSeatsPerWarp = 4;
 constexpr u32 kLongestKmer = 14;
 // The card idles while the last fills of a launch end, so a slice is many fills long.
 constexpr u32 kSearchSliceMicroseconds = 10'000;
@@ -73,12 +72,13 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
                               search / (scratch + per_seat) / kLeastBlockWarps);
   const u64 per_block = search / plan.blocks;
   const u64 wanted = std::max(kLeastBlockWarps, setup.expected_reads / 16 / plan.blocks);
-  const u64 affordable = std::max(std::min(kFewWarps, per_block / (scratch + per_seat)),
-                                  per_block / (scratch + kSeatsPerWarp * per_seat));
+  const u64 with_spares = per_block / (scratch + tuning.seats_per_warp * per_seat);
+  const bool has_spares = with_spares >= kFewWarps;
+  const u64 affordable =
+      has_spares ? with_spares : std::min(kFewWarps, per_block / (scratch + per_seat));
   plan.block_warps = std::min<u64>({load_search_kernel(device), wanted, affordable});
-  const u64 warps = u64{plan.blocks} * plan.block_warps;
-  plan.kernel.seat_count =
-      std::min<u64>({kMostSeats, kSeatsPerWarp * warps, (search - warps * scratch) / per_seat});
+  plan.kernel.seat_count = std::min(
+      kMostSeats, plan.blocks * plan.block_warps * (has_spares ? tuning.seats_per_warp : 1));
   plan.jobs = std::min<u64>(JobQueue::kEntries, kLeastJobs + spare / 8 / tuning.job_bytes);
   return plan;
 }

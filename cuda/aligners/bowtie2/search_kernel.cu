@@ -176,6 +176,7 @@ __global__ void __launch_bounds__(kMostWarps* Warp::kSize, 1)
   });
   __syncthreads();
 
+  const bool keeps_seat = memory.seat_count == gridDim.x * blockDim.x / Warp::kSize;
   // Only a step is followed by a look at the clock, so that even the shortest launch takes one.
   for (bool is_late = false; !is_late;) {
     const u32 number = queues.take();
@@ -186,7 +187,7 @@ __global__ void __launch_bounds__(kMostWarps* Warp::kSize, 1)
     do {
       has_work = advance(task, desk, number);
       is_late = has_work && has_passed(desk.slice_end);
-    } while (has_work && !is_late && desk.seat().phase == phase);
+    } while (has_work && !is_late && (keeps_seat || desk.seat().phase == phase));
     copy_seat(seats[number], desk.seat());
     as_leader(Warp(), [&] {
       if (has_work) return queues.post(number, desk.seat().phase);

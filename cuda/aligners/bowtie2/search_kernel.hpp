@@ -1,8 +1,8 @@
 // The kernel that searches reads, and the layout of its memory.
 //
-// A seat holds the search of one read or pair. There are several for each warp, which takes a seat
-// for as long as that stays in one phase. A launch may end after any step, and the next goes on
-// from there. A fill belongs to the step that follows it.
+// A seat holds the search of one read or pair. If there are more seats than warps, a warp takes one
+// only for as long as that stays in one phase. A launch may end after any step, and the next goes
+// on from there. A fill belongs to the step that follows it.
 #pragma once
 
 #include "cuda/runtime/device.hpp"

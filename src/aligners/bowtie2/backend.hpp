@@ -66,6 +66,7 @@ class HostContext {
 struct GpuTuning {
   u32 arena_bytes = (1 << 20) + 17 * 128;  // an odd number of cache lines, to spread over the sets
   u32 job_bytes = 16 << 20;
+  u32 seats_per_warp = 4;  // if memory allows
 };
 
 // Throws MemoryError, saying how much is needed, if a card is too small.

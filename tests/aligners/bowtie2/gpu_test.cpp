@@ -35,6 +35,12 @@ TEST_P(GpuSearchTest, LittleMemoryAndShortLaunchesChangeNoResult) {
   EXPECT_GT(backend->reads_left_to_cpu(), 0U);
 }
 
+TEST_P(GpuSearchTest, WarpsThatKeepTheirSeatsChangeNoResult) {
+  GPUALIGN_NEED_GPU();
+  EXPECT_EQ(compare({.seats_per_warp = 1}, kUnhurried)->reads_left_to_cpu(), 0U);
+  compare({.seats_per_warp = 1}, 0.05);
+}
+
 TEST_P(GpuSearchTest, SmallPoolOfResultsChangesNoResult) {
   GPUALIGN_NEED_GPU();
   // Such a job has only the least pool, of 32 words for each read, which -k and -a overflow.
