@@ -18,7 +18,7 @@ constexpr u64 kLeastBlockWarps = 4;
 constexpr u64 kFewWarps = 8;
 constexpr u32 kLongestKmer = 14;
 // The card idles while the last fills of a launch end, so a slice is many fills long.
-constexpr u32 kSearchSliceMicroseconds = 10'000;
+constexpr u32 kSearchSliceMicroseconds = 20'000;
 constexpr double kTracingShare = 0.9;  // of --kernel-ms
 constexpr double kLeastTracingMs = 3;  // or ordinary reads would go to the CPU
 
@@ -44,7 +44,8 @@ Card::Plan Card::make_plan(cuda::Device& device, const BackendSetup& setup, cons
   const u64 scratch = scratch_bytes(plan.kernel);
   const u64 least_search = kLeastWarps * (scratch + per_seat);
   const u64 least = setup.index.bytes() + files.references.size() * sizeof(u64) +
-                    kPhases * sizeof(SeatQueue) + least_search + u64{kLeastJobs + 1} * tuning.job_bytes;
+                    kPhases * sizeof(SeatQueue) + least_search +
+                    u64{kLeastJobs + 1} * tuning.job_bytes;
   if (device.available_bytes() < least) {
     throw MemoryError(fmt::format(
         "too little GPU memory: this run needs {}, and {} of the {} are free and allowed",
@@ -207,7 +208,8 @@ bool Card::admit_requests() {
 void Card::run_slice() {
   queue_.start_ns = 0;
   const double ms = device_.launch(
-      "search_reads", [&](cudaStream_t stream) { enqueue_search(task_, plan_.blocks, plan_.block_warps, stream); },
+      "search_reads",
+      [&](cudaStream_t stream) { enqueue_search(task_, plan_.blocks, plan_.block_warps, stream); },
       {&queue_, task_.queue, sizeof queue_});
   {
     const std::lock_guard lock(mutex_);

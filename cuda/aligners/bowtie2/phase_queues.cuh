@@ -36,7 +36,8 @@ class PhaseQueues {
   static constexpr u32 kPatience = 8;  // the mean number of tries before a block leaves its phase
   static constexpr u32 kPauseNs = 500;
   static constexpr i32 kPhaseCodes = 16;
-  // So seldom a block goes to a certain phase, not the fullest, or a rare one would never be served.
+  // So seldom a block goes to a certain phase, not the fullest, or a rare one would never be
+  // served.
   static constexpr u32 kOdds = 64;
   static_assert(kPhases <= kPhaseCodes);
 

@@ -71,7 +71,8 @@ __device__ __forceinline__ void copy_seat(Seat& to, const Seat& from) {
 }
 
 // By the leader. The seat stays empty if no read is left.
-__device__ __forceinline__ void take_read(const SearchTask& task, u32& turn, Seat& seat, u64 number) {
+__device__ __forceinline__ void take_read(const SearchTask& task, u32& turn, Seat& seat,
+                                          u64 number) {
   JobQueue& queue = *task.queue;
   for (; turn < queue.length; ++turn) {
     JobEntry& job = queue.entries[queue.order[turn]];

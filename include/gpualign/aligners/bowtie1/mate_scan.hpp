@@ -81,9 +81,10 @@ class MateScan {
     middle_ = static_cast<u32>(low + (high - low) / 2);
   }
 
-  // Starts are tried from the middle outwards, and the first that fits wins, not the best. To `peek`
-  // is to record nothing.
-  [[nodiscard]] GPUALIGN_HD Progress advance(const Context& context, Workspace<Row>& work, bool peek) {
+  // Starts are tried from the middle outwards, and the first that fits wins, not the best. To
+  // `peek` is to record nothing.
+  [[nodiscard]] GPUALIGN_HD Progress advance(const Context& context, Workspace<Row>& work,
+                                             bool peek) {
     const IndexView& index = context.index;
     const PackedRead mate = other_mate(work);
     const u32 length = mate.length();
@@ -113,9 +114,11 @@ class MateScan {
   [[nodiscard]] GPUALIGN_HD Place anchor() const { return {fragment_, anchor_position_}; }
 
   // Whether every place of the other mate that would find this anchor lies in the anchor's window.
-  [[nodiscard]] GPUALIGN_HD bool sees_all_partners(const PairPlan& plan, const Workspace<Row>& work) const {
+  [[nodiscard]] GPUALIGN_HD bool sees_all_partners(const PairPlan& plan,
+                                                   const Workspace<Row>& work) const {
     return !plan.allow_contain &&
-           (anchor_is_upstream(work) || plan.min_span <= greater(work.found.length, other_mate(work).length()));
+           (anchor_is_upstream(work) ||
+            plan.min_span <= greater(work.found.length, other_mate(work).length()));
   }
 
  private:
@@ -257,7 +260,8 @@ class MateScan {
       penalty += plan.penalty(quality);
       return stratum <= plan.mismatches && penalty <= plan.max_penalty;
     };
-    if (!for_each_mismatch(context.index, mate, reverse_ != 0, text_offset, within_limits)) return false;
+    if (!for_each_mismatch(context.index, mate, reverse_ != 0, text_offset, within_limits))
+      return false;
     if (peek) return true;
     if (!known.insert(work.arena, {reference_, lesser(anchor_position_, start),
                                    greater(anchor_position_, start), orientation_})) {
@@ -266,10 +270,11 @@ class MateScan {
     const bool anchor_first = anchor_is_upstream(work);
     paired_stratum = lesser(stratum, work.found.stratum);
     const auto mate_edits = [&](const auto& take) {
-      for_each_mismatch(context.index, mate, reverse_ != 0, text_offset, [&](u32 offset, u32, u32 letter) {
-        take(make_edit(offset, letter));
-        return true;
-      });
+      for_each_mismatch(context.index, mate, reverse_ != 0, text_offset,
+                        [&](u32 offset, u32, u32 letter) {
+                          take(make_edit(offset, letter));
+                          return true;
+                        });
     };
     for (u32 side = 0; side < 2 && work.hits < plan.keep; ++side) {
       if (anchor_first == (side == 0)) {

@@ -83,7 +83,8 @@ class alignas(Arena::kAlignment) SoleAnchorProof {
     if (located < uneaten) return false;
     const Place place =
         context.index.fragments.place(located - uneaten, work.found.length, pass.mirror());
-    const bool is_anchor = place.fragment == anchor_.fragment && place.position == anchor_.position &&
+    const bool is_anchor = place.fragment == anchor_.fragment &&
+                           place.position == anchor_.position &&
                            pass.reverse == work.found.pass.reverse;
     if (place.fragment == Place::kNowhere || is_anchor) return false;
     const Fragment fragment = context.index.fragments[place.fragment];
@@ -96,8 +97,8 @@ class alignas(Arena::kAlignment) SoleAnchorProof {
 
   Range<Row> rows_{};  // of the present piece, still to be located
   Place anchor_;
-  u32 holds_anchor_;   // a bit for each piece of each strand, if the anchor is one of its places
-  u32 begun_ = 0;      // pieces
+  u32 holds_anchor_;  // a bit for each piece of each strand, if the anchor is one of its places
+  u32 begun_ = 0;     // pieces
   u32 piece_end_ = 0;
   u32 rows_left_ = kMostRows;
   bool is_locating_ = false;

@@ -41,8 +41,8 @@ class Extension {
   }
 
   [[nodiscard]] GPUALIGN_HD Phase phase() const {
-    if (step_ == Step::kAnchorFilled) return Phase::kAny;
-    return step_ == Step::kRow ? Phase::kRows : Phase::kAlignments;
+    return phase_of<Phase::kRows, Phase::kAny, Phase::kAnchors, Phase::kPartners, Phase::kAnchors>(
+        step_);
   }
 
   [[nodiscard]] GPUALIGN_HD Fill& pending_fill() {
@@ -50,6 +50,7 @@ class Extension {
   }
 
  private:
+  // `phase` depends on this order.
   enum class Step : u8 { kRow, kAnchorFilled, kAnchor, kPartner, kLoneAnchor };
   enum Source : u8 { kWholeRead, kUngapped, kFilled };
 

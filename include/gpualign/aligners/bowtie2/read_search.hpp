@@ -58,14 +58,9 @@ class ReadSearch {
   // After kRunning: of the next step.
   [[nodiscard]] GPUALIGN_HD Phase phase() const {
     if (step_ == Step::kExtend) return extension_.phase();
-    const auto is_among = [this](auto... steps) {
-      return (((1U << static_cast<u32>(steps)) | ...) >> static_cast<u32>(step_) & 1) != 0;
-    };
-    return step_ == Step::kSelect                               ? Phase::kEnds
-           : step_ == Step::kWholeRead                          ? Phase::kWholeRead
-           : is_among(Step::kSeeds, Step::kSeeded, Step::kRank) ? Phase::kSeeds
-           : is_among(Step::kGrow, Step::kGrown, Step::kSample) ? Phase::kGrowth
-                                                                : Phase::kAny;
+    return phase_of<Phase::kStages, Phase::kStages, Phase::kStages, Phase::kStages, Phase::kAny,
+                    Phase::kSampling, Phase::kAny, Phase::kEnds, Phase::kWholeRead, Phase::kSeeds,
+                    Phase::kRanking, Phase::kGrowth, Phase::kSampling>(step_);
   }
 
   // After kNeedsFill. The fill's attempts belong in `arena`.
@@ -77,7 +72,7 @@ class ReadSearch {
   GPUALIGN_HD void write_result(u32* words) const { selection_.write(state_, words); }
 
  private:
-  // A stage searches both mates, and then extends both.
+  // A stage searches both mates, and then extends both. `phase` depends on this order.
   enum class Step : u8 {
     kStage,
     kSearchMate,

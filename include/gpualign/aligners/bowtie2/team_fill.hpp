@@ -184,7 +184,8 @@ class TeamFill {
       GPUALIGN_ROLLED
       do {
         RowOutput output{};
-        GPUALIGN_ROLLED  // so that it stays in the smallest instruction cache
+        // Unrolled, it would not stay in the smallest instruction cache.
+        GPUALIGN_ROLLED
         for (u32 i = 0; i < Matrix::kRowsAtOnce; ++i, ++done, stored += Team::kSize) {
           output = compute_row(own, stage_.inputs[done]);
           team_.store_strip(stored, own.cells);
