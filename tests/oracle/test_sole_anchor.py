@@ -1,5 +1,6 @@
 """Pairs whose search must not end early: a mate has a near copy, far off or within the window."""
 
+import json
 from random import Random
 
 from side_by_side import SideBySideTest, for_each, plain_reads, shared_index
@@ -30,14 +31,26 @@ def plant():
 
 GENOME, PAIRS = plant()
 OPTIONS = ["-v 1 -a", "-v 2 -m 1", "-v 3 -k 2", "-v 2 -a -I 100", "-v 2 -a -I 45 --allow-contain"]
+BEST_OPTIONS = ["-v 2 -M 1", "-v 2 -a --strata", "-v 2 -a --pairtries 1"]
 
 
 class SoleAnchorTest(SideBySideTest):
-    @for_each([f"{options} {engine}" for options in OPTIONS for engine in ("", "--best")])
-    def test_as_bowtie(self, options):
+    def inputs(self):
         index = shared_index("near copies", lambda: GENOME, "-t", 4)
         first, second = (
             self.write_reads(plain_reads(mates), f"{number}.fq")
             for number, mates in enumerate(zip(*PAIRS, strict=True))
         )
-        self.assert_as_bowtie(*options.split(), "-x", index, "-1", first, "-2", second)
+        return ["-x", index, "-1", first, "-2", second]
+
+    @for_each(OPTIONS + [f"{options} --best" for options in OPTIONS + BEST_OPTIONS])
+    def test_as_bowtie(self, options):
+        self.assert_as_bowtie(*options.split(), *self.inputs())
+
+    def test_the_proof_saves_steps(self):
+        def steps(*options):
+            path = self.folder / "stats.json"
+            self.gpualign("-v", 2, "-a", "--best", "--stats", path, *options, *self.inputs())
+            return json.loads(path.read_text())["devices"][0]["search_steps"]
+
+        self.assertLess(steps(), 0.8 * steps("--allow-contain"))

@@ -14,7 +14,7 @@ constexpr std::size_t kStageBytes = std::size_t{2} << 20;
 constexpr u32 kLeastJobs = 12;  // two for each of the samples that run at once
 constexpr u64 kLeastWarps = 64;
 constexpr u64 kLeastBlockWarps = 4;
-// Up to so many, more warps on a processor gain more than spare seats do.
+// Below this many warps on a processor, memory goes to warps rather than spare seats.
 constexpr u64 kFewWarps = 8;
 constexpr u32 kLongestKmer = 14;
 // The card idles while the last fills of a launch end, so a slice is many fills long.

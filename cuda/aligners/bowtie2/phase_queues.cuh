@@ -36,8 +36,7 @@ class PhaseQueues {
   static constexpr u32 kPatience = 8;  // the mean number of tries before a block leaves its phase
   static constexpr u32 kPauseNs = 500;
   static constexpr i32 kPhaseCodes = 16;
-  // So seldom a block goes to a certain phase, not the fullest, or a rare one would never be
-  // served.
+  // On one move in so many a given phase is preferred to the fullest, so that rare ones are served.
   static constexpr u32 kOdds = 64;
   static_assert(kPhases <= kPhaseCodes);
 

@@ -17,7 +17,7 @@ constexpr u32 kMostWarps = 24;  // which leaves a thread 80 registers
 constexpr u32 kMostColumns = 1 << 14;
 constexpr u32 kMostRows = 1 << 10;
 
-// All zero if it has never had a read.
+// Moves between steps, so it holds no pointer into itself. All zero if it has never had a read.
 struct alignas(uint4) Seat {
   bool has_read;
   Phase phase;  // never kAny

@@ -2,7 +2,7 @@
 //
 // A seat holds the search of one read or pair. If there are more seats than warps, a warp takes one
 // only for as long as that stays in one phase. A launch may end after any step, and the next goes
-// on from there. A fill belongs to the step that follows it.
+// on from there.
 #pragma once
 
 #include "cuda/runtime/device.hpp"

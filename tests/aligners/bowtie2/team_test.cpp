@@ -50,13 +50,17 @@ TEST_P(TeamTest, GivesTheResultsOfOneThread) {
   CpuFiller filler;
   u32 fills = 0;
   for (unsigned i = 0; i < kReads; ++i) {
-    ReadSearch search(context.settings, reads_[i],
-                      Arena(reinterpret_cast<char*>(arena.data()), arena.size() * sizeof(u64)));
+    const ReadSearch fresh(
+        context.settings, reads_[i],
+        Arena(reinterpret_cast<char*>(arena.data()), arena.size() * sizeof(u64)));
+    auto search = std::make_unique<ReadSearch>(fresh);
     for (Status status = Status::kRunning; status != Status::kDone;) {
+      // A GPU moves a search between steps, and uses its old place for another.
+      *std::exchange(search, std::make_unique<ReadSearch>(*search)) = fresh;
       FiberTeam::run([&](FiberTeam team) {
         Status own = Status::kRunning;
         while (own == Status::kRunning) {
-          own = search.step(context, team, team.from(0, search.phase()));
+          own = search->step(context, team, team.from(0, search->phase()));
         }
         status = own;
       });
@@ -64,13 +68,13 @@ TEST_P(TeamTest, GivesTheResultsOfOneThread) {
       ASSERT_NE(status, Status::kOverflowed) << i;
       if (status != Status::kNeedsFill) continue;
       if (++fills % share == 0) {
-        compute_as_team(context, search.pending_fill(), search.arena());
+        compute_as_team(context, search->pending_fill(), search->arena());
       } else {
-        filler.compute(context, search.pending_fill(), search.arena());
+        filler.compute(context, search->pending_fill(), search->arena());
       }
     }
-    std::vector<u32> words(search.result_words());
-    search.write_result(words.data());
+    std::vector<u32> words(search->result_words());
+    search->write_result(words.data());
     ASSERT_EQ(words, expected_[i]) << i;
   }
   EXPECT_GT(fills / share, 30U);

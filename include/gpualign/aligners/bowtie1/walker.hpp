@@ -35,8 +35,8 @@ class Walker {
     begin_walk(context);
   }
 
-  // Matches the depths from..end alone and exactly. They are at least as many as the k-mer tables
-  // take, of a read without N, and the pass starts from the 5' end.
+  // Matches only the depths from..end, exactly. The piece must be no shorter than the k-mer tables'
+  // strings, the read must have no N, and the pass must start from the 5' end.
   GPUALIGN_HD void start_piece(const Context& context, u32 from, u32 end) {
     assert(from + context.index.kmer_length <= end && !pass_.from_3prime);
     window_ = letters_at(read_.letters(), from);

@@ -41,8 +41,8 @@ class Extension {
   }
 
   [[nodiscard]] GPUALIGN_HD Phase phase() const {
-    return phase_of<Phase::kRows, Phase::kAny, Phase::kAnchors, Phase::kPartners, Phase::kAnchors>(
-        step_);
+    return phase_of<Step::kLoneAnchor, Phase::kRows, Phase::kAny, Phase::kAnchors, Phase::kPartners,
+                    Phase::kAnchors>(step_);
   }
 
   [[nodiscard]] GPUALIGN_HD Fill& pending_fill() {

@@ -42,7 +42,7 @@ class ReadSearch {
     }
   }
 
-  // `within` is the present phase or kFill, or else kAny. It starts no step of another phase.
+  // Unless `within` is kAny, the leader stops before a step of another phase.
   template <typename Team>
   GPUALIGN_HD Status step(const Context& context, Team team, Phase within = Phase::kAny) {
     const bool needs_team = step_ >= Step::kWholeRead && !state_.arena.overflowed();
@@ -58,9 +58,9 @@ class ReadSearch {
   // After kRunning: of the next step.
   [[nodiscard]] GPUALIGN_HD Phase phase() const {
     if (step_ == Step::kExtend) return extension_.phase();
-    return phase_of<Phase::kStages, Phase::kStages, Phase::kStages, Phase::kStages, Phase::kAny,
-                    Phase::kSampling, Phase::kAny, Phase::kEnds, Phase::kWholeRead, Phase::kSeeds,
-                    Phase::kRanking, Phase::kGrowth, Phase::kSampling>(step_);
+    return phase_of<Step::kSample, Phase::kStages, Phase::kStages, Phase::kStages, Phase::kStages,
+                    Phase::kAny, Phase::kSampling, Phase::kAny, Phase::kEnds, Phase::kWholeRead,
+                    Phase::kSeeds, Phase::kRanking, Phase::kGrowth, Phase::kSampling>(step_);
   }
 
   // After kNeedsFill. The fill's attempts belong in `arena`.
