@@ -35,22 +35,23 @@ BEST_OPTIONS = ["-v 2 -M 1", "-v 2 -a --strata", "-v 2 -a --pairtries 1"]
 
 
 class SoleAnchorTest(SideBySideTest):
-    def inputs(self):
+    @for_each(OPTIONS + [f"{options} --best" for options in OPTIONS + BEST_OPTIONS])
+    def test_as_bowtie(self, options):
         index = shared_index("near copies", lambda: GENOME, "-t", 4)
         first, second = (
             self.write_reads(plain_reads(mates), f"{number}.fq")
             for number, mates in enumerate(zip(*PAIRS, strict=True))
         )
-        return ["-x", index, "-1", first, "-2", second]
+        self.assert_as_bowtie(*options.split(), "-x", index, "-1", first, "-2", second)
 
-    @for_each(OPTIONS + [f"{options} --best" for options in OPTIONS + BEST_OPTIONS])
-    def test_as_bowtie(self, options):
-        self.assert_as_bowtie(*options.split(), *self.inputs())
+    def test_the_proof_saves_most_steps_of_a_unique_pair(self):
+        text = random_bases(Random(6), 20_000)
+        index = shared_index("no copies", lambda: [("s", text)], "-t", 4)
+        pair = ["-c", "-1", text[100:175], "-2", reverse_complement(text[225:300])]
 
-    def test_the_proof_saves_steps(self):
         def steps(*options):
             path = self.folder / "stats.json"
-            self.gpualign("-v", 2, "-a", "--best", "--stats", path, *options, *self.inputs())
+            self.gpualign("-v", 2, "-a", "--best", "--stats", path, *options, "-x", index, *pair)
             return json.loads(path.read_text())["devices"][0]["search_steps"]
 
-        self.assertLess(steps(), 0.8 * steps("--allow-contain"))
+        self.assertLess(2 * steps(), steps("--allow-contain"))
