@@ -2,14 +2,11 @@
 // A ReadView may be read past its end.
 #pragma once
 
-#include <cstring>
-
+#include "base/word.hpp"
 #include "gpualign/bits.hpp"
 #include "reads/read_view.hpp"
 
 namespace gpualign {
-
-inline constexpr u64 kEachByte = 0x0101010101010101;
 
 inline u64 mask_of_bytes(std::size_t count) {
   return count >= 8 ? ~u64{0} : (u64{1} << 8 * count) - 1;
@@ -17,9 +14,7 @@ inline u64 mask_of_bytes(std::size_t count) {
 
 // With zeros past the end of the text.
 inline u64 eight_bytes(std::string_view text, std::size_t at) {
-  u64 word = 0;
-  std::memcpy(&word, text.data() + at, sizeof word);
-  return word & mask_of_bytes(text.size() - at);
+  return load_word(text.data() + at) & mask_of_bytes(text.size() - at);
 }
 
 struct EightBases {
@@ -42,6 +37,11 @@ struct EightBases {
     return static_cast<u16>(bytes | bytes >> 24);
   }
 };
+
+// Each read's hash is combined with this, which comes from --seed.
+inline u32 seed_salt_of(u32 random_seed) {
+  return (random_seed + 101) * 90766055;
+}
 
 class ReadHash {
  public:

@@ -17,19 +17,11 @@
 #include <string_view>
 
 #include "base/byte_buffer.hpp"
+#include "base/word.hpp"
 
 namespace gpualign::records {
 
-static_assert(std::endian::native == std::endian::little);
-
 using Word = std::uint64_t;
-inline constexpr Word kEachByte = 0x0101010101010101;
-
-inline Word load_word(const char* from) {
-  Word word = 0;
-  std::memcpy(&word, from, sizeof word);
-  return word;
-}
 
 template <typename T>
 char* put_binary(char* out, T value) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "aligners/bowtie1/options.hpp"
+#include "aligners/eight_bases.hpp"
 
 namespace gpualign::bowtie1 {
 namespace {
@@ -194,7 +195,7 @@ SearchPlan make_plan(const SearchOptions& options, const InputOptions& input) {
   plan.stop_after = options.hit_limit == kUnlimited ? options.report_limit : options.hit_limit + 1;
   plan.keep = options.sample_over_limit ? options.hit_limit
                                         : std::min(options.report_limit, options.hit_limit);
-  plan.seed_salt = (options.random_seed + 101) * 90766055;
+  plan.seed_salt = seed_salt_of(options.random_seed);
   plan.single = single_passes(options, plan.engine);
   plan.pairs = pair_plan(options, input);
   return plan;

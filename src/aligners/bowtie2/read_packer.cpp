@@ -43,7 +43,7 @@ i64 whole(double value, double least, double most) {
 
 ReadPacker::ReadPacker(const SearchOptions& options)
     : scoring_(options.settings.scoring),
-      seed_salt_((options.random_seed + 101) * 90766055),
+      seed_salt_(seed_salt_of(options.random_seed)),
       drops_failed_qseq_(options.drops_failed_qseq) {
   constexpr double kFar = 1e9;
   for (u32 length = 0; length <= kLongestRead; ++length) {
