@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "aligners/bowtie1/options.hpp"
-#include "aligners/eight_bases.hpp"
+#include "aligners/sixteen_bases.hpp"
 
 namespace gpualign::bowtie1 {
 namespace {

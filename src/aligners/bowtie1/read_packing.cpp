@@ -1,8 +1,9 @@
 #include "aligners/bowtie1/read_packing.hpp"
 
+#include <algorithm>
 #include <cstring>
 
-#include "aligners/eight_bases.hpp"
+#include "aligners/sixteen_bases.hpp"
 #include "gpualign/aligners/bowtie1/packed_read.hpp"
 
 namespace gpualign::bowtie1 {
@@ -11,30 +12,28 @@ namespace {
 constexpr u64 kHighBits = 0x80 * kEachByte;
 
 // A short last group of qualities is written as a whole one.
-constexpr std::size_t kOverrunWords = 1;
+constexpr std::size_t kOverrunWords = 3;
 
 // Gives the end of the packed read.
-u32* pack_read(const ReadView& read, u32 seed_salt, u32 flags, u32* words) {
+[[gnu::flatten]] u32* pack_read(ReadView read, u32 seed_salt, u32 flags, u32* words) {
   const auto length = static_cast<u32>(read.bases.size());
-  char* letters = reinterpret_cast<char*>(words + PackedRead::kHeaderWords);
-  char* qualities = letters + PackedRead::letter_words(length) * sizeof(u32);
-  if (length > 0) std::memset(qualities - sizeof(u32), 0, sizeof(u32));
-  ReadHash hash(read.name);
-  u64 charged = kHighBits;
-  for (u32 at = 0; at < length; at += 8) {
-    const u64 mask = mask_of_bytes(length - at);
-    const EightBases group(read, at);
-    hash.add(group, at);
-    const auto packed = static_cast<u16>(group.letters());
-    const u64 phred = group.qualities - (33 * kEachByte & mask);
-    const u64 quality_bytes = phred | group.is_n() * PackedRead::kIsN;
-    std::memcpy(letters + at / 4, &packed, sizeof packed);
-    std::memcpy(qualities + at, &quality_bytes, sizeof quality_bytes);
-    charged &= ((phred | kHighBits) - PackedRead::kLeastCharged * kEachByte) | ~mask;
-    if (group.is_n() != 0) flags |= PackedRead::kHasN;
+  u32* const letters = words + PackedRead::kHeaderWords;
+  u32* const qualities = letters + PackedRead::letter_words(length);
+  SixteenBytes ns{};
+  SixteenBytes uncharged{};
+  for (std::size_t at = 0; at < length; at += 16) {
+    const SixteenBytes mask = mask_of_bytes(length - at);
+    const SixteenBases bases{load_sixteen(read.bases.data() + at) & mask};
+    const SixteenBytes phred = (load_sixteen(read.qualities.data() + at) - 33 * kEachByte) & mask;
+    const SixteenBytes quality_bytes = phred | bases.is_n() * PackedRead::kIsN;
+    letters[at / 16] = bases.letters();
+    std::memcpy(qualities + at / 4, &quality_bytes, sizeof quality_bytes);
+    ns |= bases.is_n();
+    uncharged |= ~((phred | kHighBits) - PackedRead::kLeastCharged * kEachByte) & mask;
   }
-  if (charged != kHighBits) flags |= PackedRead::kHasFreeMismatch;
-  words[0] = seed_salt ^ hash.value();
+  if ((ns[0] | ns[1]) != 0) flags |= PackedRead::kHasN;
+  if (((uncharged[0] | uncharged[1]) & kHighBits) != 0) flags |= PackedRead::kHasFreeMismatch;
+  words[0] = random_seed_of(read, seed_salt);
   words[1] = length | flags;
   return words + PackedRead::word_count(length);
 }
@@ -60,11 +59,11 @@ void pack_reads(ReadSpan reads, u32 seed_salt, u32* words) {
     next = pack_read(reads.batch->read(read), seed_salt, paired ? PackedRead::kHasMate : 0, next);
     if (paired) next = pack_read(reads.batch->read(read, 1), seed_salt, 0, next);
   }
-  *next = 0;
+  std::fill_n(next, kOverrunWords, 0);
 }
 
 u32 random_seed_of(const ReadView& read, u32 seed_salt) {
-  return seed_salt ^ ReadHash::of(read, read.name);
+  return seed_salt ^ hash_of(read, read.name);
 }
 
 }  // namespace gpualign::bowtie1

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <cmath>
 
-#include "aligners/eight_bases.hpp"
+#include "aligners/sixteen_bases.hpp"
 #include "base/error.hpp"
 #include "reads/input_options.hpp"
 
@@ -16,14 +16,13 @@ static_assert(kMaxBowtie2ReadLength <= kLongestRead);
 constexpr int kPhredOffset = 33;
 constexpr int kTopQuality = 40;
 
-// The words are zero at first.
 void pack_strands(const ReadView& view, LetterWord* forward, LetterWord* reverse) {
   constexpr u32 kRows = LetterWord::kRows;
+  static_assert(kRows == sizeof(SixteenBytes));
   const auto length = static_cast<u32>(view.bases.size());
-  for (u32 first = 0; first < length; first += 8) {
-    const EightBases group(view, first);
-    forward[first / kRows].letters |= group.letters() << first % kRows * 2;
-    forward[first / kRows].ns |= group.ns() << first % kRows * 2;
+  for (u32 first = 0; first < length; first += kRows) {
+    const SixteenBases bases{sixteen_bytes(view.bases, first)};
+    forward[first / kRows] = {bases.letters(), bases.ns()};
   }
   const OrientedRead read{forward, nullptr, length, false};
   for (u32 first = 0; first < length; first += kRows) {
@@ -75,7 +74,7 @@ Filter ReadPacker::filter_of(const ReadView& read) const {
 }
 
 u32 ReadPacker::random_seed_of(const ReadView& read) const {
-  return seed_salt_ ^ ReadHash::of(read, read.name.substr(0, read.name.find('/')));
+  return seed_salt_ ^ hash_of(read, read.name.substr(0, read.name.find('/')));
 }
 
 PackedMate ReadPacker::pack(const ReadView& read, LetterWord* data) const {

@@ -1,2 +1,3 @@
-gpualign_test(bowtie1 SOURCES branch_heap_test.cpp command_test.cpp ranking_test.cpp search_test.cpp
+gpualign_test(bowtie1 SOURCES branch_heap_test.cpp command_test.cpp ranking_test.cpp
+                              read_packing_test.cpp search_test.cpp
               LINK gpualign_bowtie1 gpualign_builder)
