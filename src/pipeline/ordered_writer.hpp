@@ -62,7 +62,7 @@ class BatchWriter {
 
   // Call it between reads and between hits, but not between two mates.
   void flush_if_full() {
-    if (piece.size() >= kPieceBytes) flush(false);
+    if (piece.filled_bytes() >= kPieceBytes) flush(false);
   }
   // The caller times this as formatting; the wait for the writer is taken off.
   void flush(bool ends_batch);

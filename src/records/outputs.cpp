@@ -1,6 +1,7 @@
 #include "records/outputs.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "base/text.hpp"
@@ -69,8 +70,10 @@ void Outputs::copy_read(OutputPiece& piece, SideFile file, const ReadView& read,
   const std::size_t stream = records::kAlignedStream + 2 * static_cast<std::size_t>(file);
   if (!sinks_[stream]) return;
   piece.parts[stream].plain.append(read.record);
+  piece.copied_bytes += read.record.size();
   if (mate2 == nullptr || pair_is_one_record_) return;
   piece.parts[sinks_[stream + 1] ? stream + 1 : stream].plain.append(mate2->record);
+  piece.copied_bytes += mate2->record.size();
 }
 
 void Outputs::copy_read(OutputPiece& piece, Bowtie2Output::Side side, unsigned mate,
@@ -78,10 +81,14 @@ void Outputs::copy_read(OutputPiece& piece, Bowtie2Output::Side side, unsigned m
   const std::size_t stream = records::stream_of(side);
   if (!sinks_[stream]) return;
   ByteBuffer& text = piece.parts[sinks_[stream + mate] ? stream + mate : stream].plain;
-  text.end_at(std::ranges::copy_if(read.record, text.room(read.record.size()), is_text_byte).out);
+  char* const start = text.room(read.record.size());
+  char* const end = std::ranges::copy_if(read.record, start, is_text_byte).out;
+  text.end_at(end);
+  piece.copied_bytes += end - start;
 }
 
 void Outputs::prepare(OutputPiece& piece) const {
+  assert(piece.filled_bytes() == piece.size());
   for (std::size_t stream = 0; stream < kStreams; ++stream) {
     if (sinks_[stream]) sinks_[stream]->prepare(piece.parts[stream]);
   }
@@ -92,6 +99,7 @@ void Outputs::write(OutputPiece& piece) {
     if (sinks_[stream]) sinks_[stream]->write(piece.parts[stream]);
   }
   name_notes_ |= std::exchange(piece.name_notes, 0);
+  piece.copied_bytes = 0;
 }
 
 void Outputs::finish() {

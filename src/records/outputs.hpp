@@ -23,9 +23,15 @@ enum class SideFile : std::uint8_t { kAligned, kUnaligned, kOverLimit };
 struct OutputPiece {
   std::array<records::Part, records::kStreams> parts;
   records::NameNotes name_notes = 0;
+  std::size_t copied_bytes = 0;  // to the side files
 
   // For lines in the aligner's own format.
   [[nodiscard]] ByteBuffer& text() { return parts[records::kRecordStream].plain; }
+
+  // Quicker than `size`, which it equals until the piece is prepared.
+  [[nodiscard]] std::size_t filled_bytes() const {
+    return parts[records::kRecordStream].plain.size() + copied_bytes;
+  }
 
   [[nodiscard]] std::size_t size() const {
     std::size_t bytes = 0;
@@ -47,7 +53,7 @@ class Outputs {
 
   [[nodiscard]] const OutputOptions& options() const { return options_; }
   [[nodiscard]] std::string_view reference_name(std::size_t reference) const {
-    return encoder_.reference_name(reference);
+    return encoder_.record_names()[reference];
   }
   [[nodiscard]] std::string_view read_group_id() const { return encoder_.read_group_id(); }
 

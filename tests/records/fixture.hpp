@@ -58,8 +58,10 @@ class OutputTest : public ::testing::Test {
     Outputs output(options.input, options.output, references, options.threads, *compressor);
     OutputPiece piece;
     fill({make_formatter(options, output)}, piece);
+    EXPECT_EQ(piece.filled_bytes(), piece.size());
     output.prepare(piece);
     output.write(piece);
+    EXPECT_EQ(piece.filled_bytes(), 0U);
     output.finish();
     output.commit();
     warnings = output.warnings();

@@ -50,15 +50,17 @@ std::string_view without_mate_suffix(std::string_view name) {
   return name.substr(0, name.size() - 2);
 }
 
+// The list of tags is fixed at compile time, so that the flattened encoder need not walk it.
+template <bool kStandard>
 class SamFormatter final : public Formatter {
  public:
   SamFormatter(const AlignOptions& options, const Outputs& outputs)
       : Formatter(outputs),
-        standard_(outputs.options().standard_sam),
         mapq_(options.format.mapq),
         over_the_limit_(std::int64_t{options.search.hit_limit} + 1) {}
 
-  void add_single(OutputPiece& piece, PlacedRead hit, const HitOrdinal& ordinal) const override {
+  [[gnu::flatten]] void add_single(OutputPiece& piece, PlacedRead hit,
+                                   const HitOrdinal& ordinal) const override {
     Record record{.name = hit.read.name};
     add_mapped(piece, record, hit, ordinal);
   }
@@ -70,9 +72,9 @@ class SamFormatter final : public Formatter {
   }
 
  private:
-  void add_unplaced(OutputPiece& piece, const ReadView& read, const ReadView* mate2,
-                    bool suppressed) const override {
-    if (!outputs_.options().sam_unaligned || (suppressed && !standard_)) return;
+  [[gnu::flatten]] void add_unplaced(OutputPiece& piece, const ReadView& read,
+                                     const ReadView* mate2, bool suppressed) const override {
+    if (!outputs_.options().sam_unaligned || (suppressed && !kStandard)) return;
     const Tag tags[] = {{"XM", suppressed ? over_the_limit_ : 0}};
     const auto add = [&](std::string_view name, const ReadView& own, std::uint32_t flag) {
       outputs_.add(piece, {.name = name,
@@ -84,18 +86,18 @@ class SamFormatter final : public Formatter {
     if (mate2 == nullptr) return add(read.name, read, 0);
     constexpr std::uint32_t kBoth = BAM_FPAIRED | BAM_FMUNMAP;
     add(without_mate_suffix(read.name), read, kBoth | BAM_FREAD1);
-    add(without_mate_suffix(standard_ ? read.name : mate2->name), *mate2, kBoth | BAM_FREAD2);
+    add(without_mate_suffix(kStandard ? read.name : mate2->name), *mate2, kBoth | BAM_FREAD2);
   }
 
-  void add_mate(OutputPiece& piece, PlacedRead own, PlacedRead mate, const HitOrdinal& ordinal,
-                bool printed_first) const {
+  [[gnu::flatten]] void add_mate(OutputPiece& piece, PlacedRead own, PlacedRead mate,
+                                 const HitOrdinal& ordinal, bool printed_first) const {
     const bool first_mate = own.alignment.mate == 0;
-    Record record{.name = without_mate_suffix((standard_ && !first_mate ? mate : own).read.name)};
+    Record record{.name = without_mate_suffix((kStandard && !first_mate ? mate : own).read.name)};
     record.flag = BAM_FPAIRED | BAM_FPROPER_PAIR | (first_mate ? BAM_FREAD1 : BAM_FREAD2) |
                   (mate.alignment.reverse ? BAM_FMREVERSE : 0);
     record.mate_reference = static_cast<std::int32_t>(own.alignment.reference);
     record.mate_position = mate.alignment.position;
-    record.template_length = standard_ ? standard_template_length(own, mate, printed_first)
+    record.template_length = kStandard ? standard_template_length(own, mate, printed_first)
                                        : bowtie_template_length(own, mate);
     add_mapped(piece, record, own, ordinal);
   }
@@ -117,18 +119,17 @@ class SamFormatter final : public Formatter {
                         {"NH", number(ordinal.count)},
                         {"HI", number(ordinal.index + 1)}};
     record.flag |= (alignment.reverse ? BAM_FREVERSE : 0) |
-                   (standard_ && ordinal.index > 0 ? BAM_FSECONDARY : 0);
+                   (kStandard && ordinal.index > 0 ? BAM_FSECONDARY : 0);
     record.reference = static_cast<std::int32_t>(alignment.reference);
     record.position = alignment.position;
     record.mapq = ordinal.sampled ? 0 : mapq_;
     record.cigar = cigar;
     record.bases = read.bases;
     record.qualities = read.qualities;
-    record.tags = std::span(tags, standard_ ? 6 : 4);
+    record.tags = std::span(tags, kStandard ? 6 : 4);
     outputs_.add(piece, record);
   }
 
-  bool standard_;
   std::uint32_t mapq_;
   std::int64_t over_the_limit_;
 };
@@ -136,7 +137,8 @@ class SamFormatter final : public Formatter {
 }  // namespace
 
 std::unique_ptr<Formatter> make_sam_formatter(const AlignOptions& options, const Outputs& outputs) {
-  return std::make_unique<SamFormatter>(options, outputs);
+  if (outputs.options().standard_sam) return std::make_unique<SamFormatter<true>>(options, outputs);
+  return std::make_unique<SamFormatter<false>>(options, outputs);
 }
 
 }  // namespace gpualign::bowtie1
