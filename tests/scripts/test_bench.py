@@ -54,6 +54,20 @@ class BenchTest(SmallBench):
         self.assertIn("exact FAILED: a launch took 101.0 ms, and the limit is 100", table)
         self.bench("exact", "--no-bowtie", "--", "--kernel-ms=200", GPUALIGN_BIN=aligner)
 
+    def test_another_build_runs_before_each_repeat(self):
+        other = self.wrong_aligner(afterwards="echo >>ran")
+        table, (result,) = self.bench("exact", "--no-bowtie", "--repeats", 3, "--against", other)
+        self.assertEqual((self.folder / "ran").read_text(), "\n" * 3)
+        self.assertEqual((len(result["runs"]), len(result["other_runs"])), (3, 3))
+        self.assertEqual(result["checks"], {"the other build's counts": True})
+        change = result["seconds"] / sorted(result["other_runs"])[1] - 1
+        self.assertIn(f"exact: {change:+.1%} against the other build", table)
+
+    def test_another_build_must_align_as_many_reads(self):
+        other = self.wrong_aligner("--norc")
+        _, (result,) = self.bench("exact", "--no-bowtie", "--against", other, status=1)
+        self.assertEqual(result["checks"], {"the other build's counts": False})
+
     def test_a_stream_whose_memory_grows_fails(self):
         folder = Path(self.wrong_aligner())
         (folder / "gpualign2-build").symlink_to(find_program("gpualign2-build"))

@@ -83,6 +83,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--reuse-bowtie", action="store_true", help="take Bowtie's runs from --work if it has them")
     add("--no-pipes", action="store_true", help="leave out the pipes that one pass stands for")
     add("--reuse-pipes", action="store_true", help="take their runs from --work if it has them")
+    add("--against", type=_path, metavar="FOLDER", help="times another build's programs in turn")
     add("--patience", type=float, help="seconds after which no repeat starts (40; for bt2-, 10)")
     add("--timeout", type=float, default=120, help="seconds allowed to each run (default 120)")
     add("--report", type=_path, nargs="+", metavar="JSON", help="run nothing: print these results")
@@ -97,6 +98,11 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--repeats and --patience must be above 0")
     if (settings.index or settings.fastq) and not settings.fasta:
         parser.error("--index and --fastq need --fasta")
+    for workload in settings.workloads if settings.against else []:
+        if workload.kind != "file":
+            parser.error(f"--against takes workloads that align one input, not {workload.name}")
+        if not (settings.against / workload.aligner.program).is_file():
+            parser.error(f"--against: {settings.against} holds no {workload.aligner.program}")
     return settings
 
 
@@ -163,6 +169,7 @@ def _run(settings: argparse.Namespace) -> Report:
         write_rate=write_rate,
         baselines=None if settings.no_bowtie else baselines,
         pipes=None if settings.no_pipes else Pipes(settings.timeout, settings.reuse_pipes),
+        other_build=settings.against,
     )
     report = Report(
         {

@@ -48,6 +48,7 @@ class Bench:
     write_rate: float
     baselines: Baselines | None
     pipes: Pipes | None
+    other_build: Path | None  # the folder of its programs
     _startup_seconds: dict[tuple[Path, str, str], float] = field(default_factory=dict)
     _faults: list[str | None] = field(default_factory=list)  # of the workload under way
 
@@ -74,7 +75,19 @@ class Bench:
     def _to_file(self, workload: Workload, data: Dataset, result: Result) -> None:
         output = self.scratch / workload.output
         arguments = workload.aligner.file_arguments(data.paths(workload.reads), output)
-        self._repeat(workload, result, lambda: self._run(workload, data, arguments))
+        others: list[Run] = []
+
+        # In turn, so that a host whose speed drifts slows both builds alike.
+        def run() -> Run:
+            if self.other_build:
+                others.append(self._run(workload, data, arguments, build=self.other_build))
+            return self._run(workload, data, arguments)
+
+        self._repeat(workload, result, run)
+        if others:
+            result.other_runs = [other.timing.seconds for other in others]
+            result.other_stats = _median_run(others).stats
+            result.checks["the other build's counts"] = others[0].counts == result.stats["counts"]
         result.output_bytes = output.stat().st_size
         self._compare_with_bowtie(workload, data, result, output)
         if workload.own_options:
@@ -258,16 +271,20 @@ class Bench:
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir(parents=True)
 
-    def _command(self, workload: Workload, data: Dataset, arguments: Sequence[Word]) -> list[Word]:
+    def _command(
+        self,
+        workload: Workload,
+        data: Dataset,
+        arguments: Sequence[Word],
+        build: Path | None = None,
+    ) -> list[Word]:
+        program = workload.aligner.program
         command: list[Word] = []
         if workload.cores:
             cores = sorted(os.sched_getaffinity(0))[: workload.cores]
             command += ["taskset", "-c", ",".join(map(str, cores))]
-        command += [
-            find_program(workload.aligner.program),
-            "--device",
-            workload.device or self.device,
-        ]
+        command += [build / program if build else find_program(program)]
+        command += ["--device", workload.device or self.device]
         command += [*workload.options.split(), *workload.own_options.split(), *self.extra_arguments]
         command += ["--stats", self._stats, *workload.aligner.index_arguments(data.index)]
         return [*command, *arguments]
@@ -279,22 +296,29 @@ class Bench:
         arguments: Sequence[Word],
         feeder: Sequence[Word] = (),
         timeout: float | None = None,
+        build: Path | None = None,
     ) -> Run:
         self._empty_scratch()
-        command = self._command(workload, data, arguments)
+        command = self._command(workload, data, arguments, build)
         timing = run_timed(command, timeout or self.timeout, feeder)
         run = Run(timing, json.loads(self._stats.read_text()))
-        self._faults.append(run.launch_fault())
-        stages = " ".join(f"{name} {time:.2f}" for name, time in run.stats["stage_seconds"].items())
+        if build is None:
+            self._faults.append(run.launch_fault())
+        name = "the other build" if build else workload.aligner.program
+        stages = " ".join(f"{key} {time:.2f}" for key, time in run.stats["stage_seconds"].items())
         say(
-            f"  {workload.aligner.program}, {run.counts['reads']:,} read(s): {timing.seconds:.3f} s"
+            f"  {name}, {run.counts['reads']:,} read(s): {timing.seconds:.3f} s"
             f" (kernels {run.of_devices('kernel_seconds'):.2f}; busy: {stages})"
         )
         return run
 
 
+def _median_run(runs: Sequence[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.timing.seconds)[len(runs) // 2]
+
+
 def _summarise(result: Result, runs: Sequence[Run]) -> None:
-    middle = sorted(runs, key=lambda run: run.timing.seconds)[len(runs) // 2]
+    middle = _median_run(runs)
     result.reads = middle.counts["reads"]
     result.runs = [run.timing.seconds for run in runs]
     result.seconds = statistics.median(result.runs)

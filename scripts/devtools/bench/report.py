@@ -1,6 +1,7 @@
 """The results file, and the table that is made from it."""
 
 import json
+import statistics
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -83,6 +84,12 @@ def markdown(report: Report) -> str:
     for result in report.results:
         if result.note:
             lines.append(f"- {result.name}: {result.note}")
+        if result.other_runs and result.runs:
+            other = statistics.median(result.other_runs)
+            lines.append(
+                f"- {result.name}: {result.seconds / other - 1:+.1%} against the other build's "
+                f"{seconds_text(other)} s, by the medians of {len(result.runs)} run(s) each"
+            )
         if result.error:
             lines.append(f"- {result.name} FAILED: {result.error.splitlines()[0]}")
     return "\n".join(lines) + "\n"

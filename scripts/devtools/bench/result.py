@@ -61,6 +61,8 @@ class Result:
     bowtie_load_seconds: float | None = None
     pipe_seconds: float | None = None  # of the tools that one pass stands for
     pipe_prefix_reads: int | None = None  # less than `reads`: pipe_seconds is scaled
+    other_runs: list[float] = field(default_factory=list)  # of another build, one before each run
+    other_stats: dict[str, Any] = field(default_factory=dict)  # of its median run
     checks: dict[str, bool] = field(default_factory=dict)  # by what the output was compared with
     note: str = ""
 
