@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/word.hpp"
 #include "gpualign/bits.hpp"
@@ -49,6 +50,7 @@ struct SixteenBases {
 };
 
 inline SixteenBytes xor_of_sixteens(std::string_view text) {
+  if (text.empty()) return SixteenBytes{};  // an absent mate's view has no bytes behind it
   const std::size_t whole = text.size() / 16 * 16;
   SixteenBytes sum = sixteen_bytes(text, whole);
   for (std::size_t at = 0; at < whole; at += 16) sum ^= load_sixteen(text.data() + at);

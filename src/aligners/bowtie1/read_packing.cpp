@@ -24,7 +24,8 @@ constexpr std::size_t kOverrunWords = 3;
   for (std::size_t at = 0; at < length; at += 16) {
     const SixteenBytes mask = mask_of_bytes(length - at);
     const SixteenBases bases{load_sixteen(read.bases.data() + at) & mask};
-    const SixteenBytes phred = (load_sixteen(read.qualities.data() + at) - 33 * kEachByte) & mask;
+    const SixteenBytes phred =
+        (load_sixteen(read.qualities.data() + at) & mask) - (33 * kEachByte & mask);
     const SixteenBytes quality_bytes = phred | bases.is_n() * PackedRead::kIsN;
     letters[at / 16] = bases.letters();
     std::memcpy(qualities + at / 4, &quality_bytes, sizeof quality_bytes);

@@ -136,6 +136,10 @@ void ReadPrinter::print_item(const Item& item) {
   record.tags = tags_;
   gather_raw_fields(read);
   record.raw_fields = raw_fields_.view();
+  add_record(record);
+}
+
+[[gnu::flatten]] void ReadPrinter::add_record(const Record& record) {
   outputs_.add(out_.piece, record);
 }
 

@@ -55,6 +55,7 @@ class ReadPrinter {
   void add_alignment_tags(const Item& item);
   void add_read_tags(const Item& item);
   void gather_raw_fields(const ReadView& read);
+  void add_record(const Record& record);
 
   const AlignOptions& options_;
   const ReadPacker& packer_;

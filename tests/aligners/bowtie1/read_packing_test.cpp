@@ -28,11 +28,11 @@ u32 plain_hash(const ReadView& read) {
 }
 
 // Of every length, with an N or a quality near the least charged one in any place, or in none.
-std::string random_fastq(unsigned count) {
-  std::mt19937 random(1);
-  std::string text;
-  for (unsigned i = 0; i < count; ++i) {
-    const std::size_t length = 1 + i % 70;
+std::string random_fastq(unsigned count, unsigned seed) {
+  std::mt19937 random(seed);
+  std::string text = "@empty\n\n+\n\n";
+  for (unsigned i = 1; i < count; ++i) {
+    const std::size_t length = 1 + random() % 70;
     std::string name(1 + random() % 40, 'r');
     for (char& byte : name) byte = static_cast<char>(' ' + random() % 224);
     std::string bases = random_bases(length, i);
@@ -48,32 +48,42 @@ std::string random_fastq(unsigned count) {
   return text;
 }
 
+void expect_packed(const ReadView& read, PackedRead packed, u32 seed_salt) {
+  const auto length = static_cast<u32>(read.bases.size());
+  const auto is_free = [](char quality) { return quality - '!' < int{PackedRead::kLeastCharged}; };
+  ASSERT_EQ(packed.length(), length);
+  ASSERT_EQ(packed.random_seed(), seed_salt ^ plain_hash(read));
+  ASSERT_EQ(packed.has(PackedRead::kHasN), read.bases.find('N') != std::string_view::npos);
+  ASSERT_EQ(packed.has(PackedRead::kHasFreeMismatch), std::ranges::any_of(read.qualities, is_free));
+  for (u32 at = 0; at < 16 * PackedRead::letter_words(length); ++at) {
+    ASSERT_EQ(packed.letters()[at / 16] >> at % 16 * 2 & 3,
+              at < length ? code_of(read.bases[at]) % 4 : 0);
+  }
+  for (u32 at = 0; at < length; ++at) {
+    ASSERT_EQ(packed.quality_byte(at),
+              (read.qualities[at] - '!') | (read.bases[at] == 'N' ? PackedRead::kIsN : 0));
+  }
+}
+
 TEST(ReadPacking, EqualsPackingAByteAtATime) {
-  constexpr unsigned kReads = 2000;
+  constexpr unsigned kPairs = 1000;
   const ScratchFolder folder;
   InputOptions input;
-  input.reads = {folder.write("reads.fq", "@first\nACGT\n+\nIIII\n" + random_fastq(kReads - 1))};
+  input.reads = {folder.write("1.fq", random_fastq(kPairs, 1))};
+  input.mates = {folder.write("2.fq", random_fastq(kPairs, 2))};
   const PackedJob job({}, input);
-  ASSERT_EQ(job.batch.size(), kReads);
-  for (std::size_t i = 0; i < kReads; ++i) {
+  ASSERT_EQ(job.batch.size(), kPairs);
+  for (std::size_t i = 0; i < kPairs && !HasFailure(); ++i) {
     SCOPED_TRACE(i);
-    const ReadView read = job.batch.read(i);
-    const PackedRead packed = job.read(i);
-    const auto length = static_cast<u32>(read.bases.size());
-    ASSERT_EQ(packed.length(), length);
-    ASSERT_EQ(packed.random_seed(), job.plan.seed_salt ^ plain_hash(read));
-    ASSERT_EQ(packed.has(PackedRead::kHasN), read.bases.find('N') != std::string_view::npos);
-    ASSERT_EQ(packed.has(PackedRead::kHasFreeMismatch),
-              std::ranges::min(read.qualities) - '!' < int{PackedRead::kLeastCharged});
-    for (u32 at = 0; at < 16 * PackedRead::letter_words(length); ++at) {
-      ASSERT_EQ(packed.letters()[at / 16] >> at % 16 * 2 & 3,
-                at < length ? code_of(read.bases[at]) % 4 : 0);
-    }
-    for (u32 at = 0; at < length; ++at) {
-      ASSERT_EQ(packed.quality_byte(at),
-                (read.qualities[at] - '!') | (read.bases[at] == 'N' ? PackedRead::kIsN : 0));
+    EXPECT_TRUE(job.read(i).has(PackedRead::kHasMate));
+    for (u32 mate = 0; mate < 2; ++mate) {
+      expect_packed(job.batch.read(i, mate), job.read(i).mate(mate), job.plan.seed_salt);
     }
   }
+}
+
+TEST(ReadPacking, HashesAnAbsentMate) {
+  EXPECT_EQ(random_seed_of({}, 7), 7U);
 }
 
 }  // namespace
