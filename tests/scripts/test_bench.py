@@ -60,13 +60,24 @@ class BenchTest(SmallBench):
         self.assertEqual((self.folder / "ran").read_text(), "\n" * 3)
         self.assertEqual((len(result["runs"]), len(result["other_runs"])), (3, 3))
         self.assertEqual(result["checks"], {"the other build's counts": True})
-        change = result["seconds"] / sorted(result["other_runs"])[1] - 1
-        self.assertIn(f"exact: {change:+.1%} against the other build", table)
+        least, middle, most = sorted(
+            ours / other - 1
+            for ours, other in zip(result["runs"], result["other_runs"], strict=True)
+        )
+        self.assertIn(f"exact: {middle:+.1%} in time beside the other build", table)
+        self.assertIn(f"from {least:+.1%} to {most:+.1%} over 3 turn(s)", table)
+
+    def test_another_build_runs_only_where_it_can_be_timed_in_turn(self):
+        options = ("--no-pipes", "--against", self.wrong_aligner())
+        table, results = self.bench("raw-small-rna,tenfold", *options)
+        self.assertEqual([len(result["other_runs"]) for result in results], [1, 0])
+        self.assertIn("tenfold: the other build was not run", table)
 
     def test_another_build_must_align_as_many_reads(self):
         other = self.wrong_aligner("--norc")
-        _, (result,) = self.bench("exact", "--no-bowtie", "--against", other, status=1)
+        table, (result,) = self.bench("exact", "--no-bowtie", "--against", other, status=1)
         self.assertEqual(result["checks"], {"the other build's counts": False})
+        self.assertNotIn("in time", table)
 
     def test_a_stream_whose_memory_grows_fails(self):
         folder = Path(self.wrong_aligner())

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -99,10 +100,11 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if (settings.index or settings.fastq) and not settings.fasta:
         parser.error("--index and --fastq need --fasta")
     for workload in settings.workloads if settings.against else []:
-        if workload.kind != "file":
-            parser.error(f"--against takes workloads that align one input, not {workload.name}")
-        if not (settings.against / workload.aligner.program).is_file():
-            parser.error(f"--against: {settings.against} holds no {workload.aligner.program}")
+        program = workload.aligner.program
+        if not shutil.which(program, path=settings.against):
+            parser.error(
+                f"--against takes a build's bin folder; {settings.against} has no {program}"
+            )
     return settings
 
 
@@ -177,6 +179,7 @@ def _run(settings: argparse.Namespace) -> Report:
             "cores": usable_cores(),
             "write_bytes_per_second": write_rate,
             "preparation": preparation,
+            "other_build": settings.against and str(settings.against),
         }
     )
     out = settings.out or settings.work / "results"

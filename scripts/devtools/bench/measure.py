@@ -75,19 +75,9 @@ class Bench:
     def _to_file(self, workload: Workload, data: Dataset, result: Result) -> None:
         output = self.scratch / workload.output
         arguments = workload.aligner.file_arguments(data.paths(workload.reads), output)
-        others: list[Run] = []
-
-        # In turn, so that a host whose speed drifts slows both builds alike.
-        def run() -> Run:
-            if self.other_build:
-                others.append(self._run(workload, data, arguments, build=self.other_build))
-            return self._run(workload, data, arguments)
-
-        self._repeat(workload, result, run)
-        if others:
-            result.other_runs = [other.timing.seconds for other in others]
-            result.other_stats = _median_run(others).stats
-            result.checks["the other build's counts"] = others[0].counts == result.stats["counts"]
+        self._repeat_in_turn(
+            workload, result, lambda build: self._run(workload, data, arguments, build=build)
+        )
         result.output_bytes = output.stat().st_size
         self._compare_with_bowtie(workload, data, result, output)
         if workload.own_options:
@@ -97,7 +87,9 @@ class Bench:
             result.note = f"without {workload.own_options}: {plain.timing.seconds:.2f} s"
 
     def _one_pass(self, workload: Workload, data: Dataset, result: Result) -> None:
-        self._repeat(workload, result, lambda: self._run_one_pass(workload, data))
+        self._repeat_in_turn(
+            workload, result, lambda build: self._run_one_pass(workload, data, build)
+        )
         output = self.scratch / workload.output
         result.output_bytes = output.stat().st_size
         if self.pipes is None:
@@ -113,10 +105,11 @@ class Bench:
         share = output.stat().st_size / pipe.output_bytes
         result.note += f"the BAM file has {share:.1%} of the size of the pipe's"
 
-    def _run_one_pass(self, workload: Workload, data: Dataset) -> Run:
+    def _run_one_pass(self, workload: Workload, data: Dataset, build: Path | None = None) -> Run:
         output = self.scratch / workload.output
         files = workload.aligner.file_arguments(data.paths(workload.reads), output)
-        return self._run(workload, data, ["--trim", workload.trim, workload.order, *files])
+        arguments = ["--trim", workload.trim, workload.order, *files]
+        return self._run(workload, data, arguments, build=build)
 
     def _pipe_on_prefix(
         self, pipes: Pipes, workload: Workload, data: Dataset, result: Result
@@ -262,6 +255,23 @@ class Bench:
         while len(runs) < self.repeats and sum(result.runs) < patience:
             runs.append(run())
             _summarise(result, runs)
+
+    def _repeat_in_turn(
+        self, workload: Workload, result: Result, run: Callable[[Path | None], Run]
+    ) -> None:
+        """The other build, if any, runs before each repeat: a host's drift then slows both."""
+        others: list[Run] = []
+
+        def both() -> Run:
+            if self.other_build:
+                others.append(run(self.other_build))
+            return run(None)
+
+        self._repeat(workload, result, both)
+        if others:
+            result.other_runs = [other.timing.seconds for other in others]
+            result.other_stats = _median_run(others).stats
+            result.checks["the other build's counts"] = others[0].counts == result.stats["counts"]
 
     @property
     def _stats(self) -> Path:

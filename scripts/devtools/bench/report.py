@@ -69,6 +69,17 @@ def _cells(result: Result) -> dict[str, str]:
     }
 
 
+def _beside_other_build(result: Result) -> str:
+    if not result.other_runs:
+        return "the other build was not run"
+    changes = [ours / other - 1 for ours, other in zip(result.runs, result.other_runs, strict=True)]
+    return (
+        f"{statistics.median(changes):+.1%} in time beside the other build's "
+        f"{seconds_text(statistics.median(result.other_runs))} s; "
+        f"from {min(changes):+.1%} to {max(changes):+.1%} over {len(changes)} turn(s)"
+    )
+
+
 def markdown(report: Report) -> str:
     rate = report.setting["write_bytes_per_second"] / 1e9
     lines = [f"{report.caption()}; files are written at {rate:.1f} GB/s.", ""]
@@ -84,12 +95,8 @@ def markdown(report: Report) -> str:
     for result in report.results:
         if result.note:
             lines.append(f"- {result.name}: {result.note}")
-        if result.other_runs and result.runs:
-            other = statistics.median(result.other_runs)
-            lines.append(
-                f"- {result.name}: {result.seconds / other - 1:+.1%} against the other build's "
-                f"{seconds_text(other)} s, by the medians of {len(result.runs)} run(s) each"
-            )
+        if report.setting.get("other_build") and result.passed:
+            lines.append(f"- {result.name}: {_beside_other_build(result)}")
         if result.error:
             lines.append(f"- {result.name} FAILED: {result.error.splitlines()[0]}")
     return "\n".join(lines) + "\n"
