@@ -34,8 +34,9 @@ function(gpualign_test name)
   if(arg_LABEL)
     set(labelled PROPERTIES LABELS ${arg_LABEL})
   endif()
+  # A printed parameter can hold an address, which would rename its test in every build.
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 ${labelled})
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES ${labelled})
 endfunction()
 
 # A libFuzzer program, built only with GPUALIGN_FUZZ: tests/bin/<name>_fuzzer.
