@@ -1,4 +1,4 @@
-gpualign_test(tables SOURCES memory_plan_test.cpp sample_walk_test.cpp
+gpualign_test(tables SOURCES memory_plan_test.cpp sample_walk_test.cpp slice_length_test.cpp
               LINK gpualign_bowtie1_gpu gpualign_builder)
 
 gpualign_test(choice SOURCES choice_test.cpp ${PROJECT_SOURCE_DIR}/src/pipeline/device_choice.cpp

@@ -29,6 +29,12 @@ JobTable::Layout JobTable::layout(char* block) const {
   return {state, jobs, reinterpret_cast<QueueEntry*>(jobs + capacity_)};
 }
 
+u64 JobTable::queued_reads() const {
+  u64 reads = 0;
+  for (const Running& running : running_) reads += running.job->reads - running.next_read;
+  return reads;
+}
+
 void JobTable::add(std::shared_ptr<DeviceJob> job) {
   const u32 place = free_places_.back();
   free_places_.pop_back();

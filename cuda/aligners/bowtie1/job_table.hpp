@@ -26,6 +26,8 @@ class JobTable {
 
   [[nodiscard]] bool empty() const { return running_.empty(); }
   [[nodiscard]] bool full() const { return free_places_.empty(); }
+  // Those that no thread has taken yet.
+  [[nodiscard]] u64 queued_reads() const;
 
   void add(std::shared_ptr<DeviceJob> job);
 

@@ -1,6 +1,7 @@
 #include "cuda/aligners/bowtie1/search_driver.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpualign::bowtie1 {
 namespace {
@@ -70,6 +71,7 @@ bool SearchDriver::admit_jobs() {
            (!waiting_.empty() && reads_enqueued_ >= tuning_.hold_until_reads);
   });
   if (stopping_) return false;
+  outlook_.jobs_arriving = !waiting_.empty() && !table_.full();
   if (waiting_.empty()) return true;
   SearchPlan& plan = task_.context.plan;
   if (waiting_.front()->plan != plan) {
@@ -92,16 +94,21 @@ void SearchDriver::switch_engine() {
     memory_.emplace(device_, kernel_, arena_bytes, search_bytes_ / divisor,
                     std::max(kLeastThreadsWanted, 4 * expected_reads_));
   });
-  task_.slice = memory_->parking().setup(
-      cuda::slice_nanoseconds(device_, tuning_.slice_microseconds),
-      tuning_.decide_threshold != 0 ? tuning_.decide_threshold : kernel_.decide_threshold);
+  outlook_.arenas_wanted = true;
 }
 
 void SearchDriver::run_slice() {
+  const u64 launches = device_.stats().launches.launches;
+  outlook_.other_kernels_ran = launches != std::exchange(launches_with_ours_, launches + 1);
+  outlook_.queued_reads = table_.queued_reads();
+  task_.slice = memory_->parking().setup(
+      cuda::slice_nanoseconds(device_, slice_microseconds(tuning_.slice_microseconds, outlook_)),
+      tuning_.decide_threshold != 0 ? tuning_.decide_threshold : kernel_.decide_threshold);
   memory_->describe(task_);
   const double ms = table_.run(kernel_, memory_->parking().blocks(), task_);
   const SearchState& state = table_.state();
-  memory_->supply(state);
+  outlook_.reads_per_ms = state.slice.next_ticket / ms;
+  outlook_.arenas_wanted = memory_->supply(state);
   {
     const std::lock_guard lock(mutex_);
     stats_.search_kernel_seconds += ms / 1e3;

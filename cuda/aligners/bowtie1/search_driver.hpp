@@ -10,6 +10,7 @@
 #include "cuda/aligners/bowtie1/job_table.hpp"
 #include "cuda/aligners/bowtie1/memory_plan.hpp"
 #include "cuda/aligners/bowtie1/search_memory.hpp"
+#include "cuda/aligners/bowtie1/slice_length.hpp"
 
 namespace gpualign::bowtie1 {
 
@@ -42,6 +43,8 @@ class SearchDriver {
   SearchKernel kernel_{};
   std::optional<SearchMemory> memory_;
   JobTable table_;
+  SliceOutlook outlook_;
+  u64 launches_with_ours_ = 0;  // the card's count, unless another kernel has run since
 
   mutable std::mutex mutex_;  // guards the rest
   std::condition_variable wanted_;

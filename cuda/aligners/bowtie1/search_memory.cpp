@@ -45,10 +45,14 @@ void SearchMemory::describe(SearchTask& task) const {
   }
 }
 
-void SearchMemory::supply(const SearchState& state) {
+bool SearchMemory::supply(const SearchState& state) {
+  bool added = false;
   for (u32 tier = 1; tier < kTiers; ++tier) {
+    const u32 before = pools_[tier].count;
     grow(pools_[tier], state.borrowers[tier]);
+    added |= pools_[tier].count > before;
   }
+  return added;
 }
 
 void SearchMemory::grow(ArenaPool& pool, u32 borrowers) {

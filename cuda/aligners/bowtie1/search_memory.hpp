@@ -18,8 +18,8 @@ class SearchMemory {
   [[nodiscard]] const cuda::Parking& parking() const { return parking_; }
   void describe(SearchTask& task) const;
 
-  // Adds larger arenas where a launch left too few to spare, or refuses them.
-  void supply(const SearchState& state);
+  // Adds larger arenas where a launch left too few to spare, or refuses them. True if it added any.
+  [[nodiscard]] bool supply(const SearchState& state);
 
  private:
   struct ArenaPool {

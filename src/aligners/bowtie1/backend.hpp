@@ -92,7 +92,7 @@ struct BackendSetup {
 
 // Settings that change only the GPU back end's speed. Tests and the kernel benchmark vary them.
 struct GpuTuning {
-  std::uint32_t slice_microseconds = kSliceMicroseconds;
+  std::uint32_t slice_microseconds = kSliceMicroseconds;  // a short one; see slice_length.hpp
   // Out of 32: the share of a warp's busy threads that must have stopped walking before they
   // decide. 0 leaves it to the engine.
   std::uint32_t decide_threshold = 0;
