@@ -28,6 +28,10 @@ class FairMutex {
     ++serving_;
     served_.notify_all();
   }
+  [[nodiscard]] bool taken() {
+    const std::lock_guard guard(mutex_);
+    return serving_ != next_ticket_;
+  }
 
  private:
   std::mutex mutex_;
@@ -218,6 +222,10 @@ double Device::launch(const char* kernel, const std::function<void(cudaStream_t)
     launches.longest_launch_kernel = kernel;
   }
   return ms;
+}
+
+bool Device::launching() const {
+  return state_->launch_mutex.taken();
 }
 
 unsigned Device::resident_blocks(const void* kernel, unsigned block_threads) {

@@ -81,6 +81,8 @@ class Device {
   // Launches are serial, so each is timed alone and a fault is known to be its own. Gives ms.
   double launch(const char* kernel, const std::function<void(cudaStream_t)>& enqueue,
                 const SharedBlock& shared = {});
+  // Whether a launch is under way or waits for its turn.
+  [[nodiscard]] bool launching() const;
 
   // How many blocks of a kernel the card holds at once. This also loads the kernel's code, which
   // would otherwise be timed as part of its first launch.

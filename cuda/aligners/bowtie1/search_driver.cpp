@@ -1,7 +1,6 @@
 #include "cuda/aligners/bowtie1/search_driver.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace gpualign::bowtie1 {
 namespace {
@@ -71,7 +70,6 @@ bool SearchDriver::admit_jobs() {
            (!waiting_.empty() && reads_enqueued_ >= tuning_.hold_until_reads);
   });
   if (stopping_) return false;
-  outlook_.jobs_arriving = !waiting_.empty() && !table_.full();
   if (waiting_.empty()) return true;
   SearchPlan& plan = task_.context.plan;
   if (waiting_.front()->plan != plan) {
@@ -98,8 +96,7 @@ void SearchDriver::switch_engine() {
 }
 
 void SearchDriver::run_slice() {
-  const u64 launches = device_.stats().launches.launches;
-  outlook_.other_kernels_ran = launches != std::exchange(launches_with_ours_, launches + 1);
+  outlook_.card_wanted = device_.launching();
   outlook_.queued_reads = table_.queued_reads();
   task_.slice = memory_->parking().setup(
       cuda::slice_nanoseconds(device_, slice_microseconds(tuning_.slice_microseconds, outlook_)),

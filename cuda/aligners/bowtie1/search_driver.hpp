@@ -44,7 +44,6 @@ class SearchDriver {
   std::optional<SearchMemory> memory_;
   JobTable table_;
   SliceOutlook outlook_;
-  u64 launches_with_ours_ = 0;  // the card's count, unless another kernel has run since
 
   mutable std::mutex mutex_;  // guards the rest
   std::condition_variable wanted_;

@@ -9,9 +9,8 @@ namespace gpualign::bowtie1 {
 struct SliceOutlook {
   u64 queued_reads = 0;
   double reads_per_ms = 0;
-  bool jobs_arriving = false;
   bool arenas_wanted = false;  // the pools are filled only between launches
-  bool other_kernels_ran = false;
+  bool card_wanted = false;    // by another kernel
 };
 
 // The card idles between launches, so a slice is long unless something would wait for its end.
@@ -20,8 +19,7 @@ struct SliceOutlook {
   const u32 long_slice = kLongSliceFactor * short_slice;
   const bool queue_lasts =
       static_cast<double>(outlook.queued_reads) > outlook.reads_per_ms * long_slice / 1e3;
-  const bool threads_would_idle = outlook.arenas_wanted || (outlook.jobs_arriving && !queue_lasts);
-  return threads_would_idle || outlook.other_kernels_ran ? short_slice : long_slice;
+  return queue_lasts && !outlook.arenas_wanted && !outlook.card_wanted ? long_slice : short_slice;
 }
 
 }  // namespace gpualign::bowtie1
