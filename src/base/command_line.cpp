@@ -16,6 +16,7 @@
 namespace gpualign {
 namespace {
 
+constexpr const char* kNeedsValue = " needs a value";
 constexpr int kPlainWord = 1;        // getopt's code for what is no option
 constexpr int kFirstLongCode = 256;  // past every letter
 
@@ -133,7 +134,13 @@ void CommandLine::words(const std::string& names, const std::string& help,
     const std::vector<std::string> parts = split_words(text);
     refuse_if(parts.empty(), "the value is empty");
     for (const std::string& part : parts) refuse_typeset_quote(part);
-    apply(parts);
+    try {
+      apply(parts);
+    } catch (const InputError& error) {
+      if (parts.size() > 1 || !std::string_view(error.what()).ends_with(kNeedsValue)) throw;
+      throw InputError(
+          fmt::format("{}; quote them together, as in \"{} VALUE\"", error.what(), text));
+    }
   });
   options_.back().holds_words = true;
 }
@@ -225,7 +232,7 @@ std::vector<std::string> CommandLine::apply_options() {
         found.emplace_back(open_option, &open_option->names.front(), word, &word);
       }
     } else if (code == ':') {
-      throw InputError(*by_code[optopt].second + " needs a value");
+      throw InputError(*by_code[optopt].second + kNeedsValue);
     } else if (code == '?' && optopt >= kFirstLongCode && by_code[optopt].first->apply) {
       throw InputError(*by_code[optopt].second + " takes no value");
     } else if (code == '?' && optopt == 0) {  // getopt does not know which of several options wins

@@ -1,13 +1,15 @@
 #include "pipeline/stage_options.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "base/text.hpp"
 #include "pipeline/run_options.hpp"
 #include "reads/encodings.hpp"
 #include "records/paths.hpp"
-#include "records/sam_header.hpp"
 #include "trimming/options.hpp"
 
 namespace gpualign {
@@ -21,12 +23,27 @@ bool lacks_own_name(const std::string& path) {
                           records::is_written_directly(path));
 }
 
+std::filesystem::path name_when_unpacked(const std::filesystem::path& path) {
+  for (const char* packing : {".gz", ".bgz", ".bz2", ".xz", ".zst"}) {
+    if (path.extension() == packing) return path.stem();
+  }
+  return path.filename();
+}
+
 std::string label_of(const RunOptions& options) {
   if (!options.stages.sample_name.empty()) return options.stages.sample_name;
-  std::filesystem::path name = options.output.path;
-  if (lacks_own_name(name)) return records::default_sample_name(options.input);
-  if (name.extension() == ".gz") name = name.stem();
-  return without_control_bytes(name.stem());
+  const InputOptions& input = options.input;
+  std::string path = options.output.path;
+  if (lacks_own_name(path) && input.format != ReadFormat::kCommandLine && !input.reads.empty())
+    path = input.reads.front();
+  if (lacks_own_name(path) || path == "-") return "sample";
+  return without_control_bytes(name_when_unpacked(path).stem());
+}
+
+bool is_named_like_annotation(const std::string& path) {
+  const std::string ending = name_when_unpacked(path).extension();
+  return std::ranges::any_of(std::array{".gtf", ".gff", ".gff3", ".saf", ".bed"},
+                             [&](const char* own) { return strcasecmp(ending.c_str(), own) == 0; });
 }
 
 }  // namespace
@@ -90,6 +107,9 @@ void settle_stage_options(RunOptions& options, bool format_given) {
               "--counts, --reports and --temp-dir each take a name of their own, and '" + name +
                   "' does not look like one");
   }
+  refuse_if(is_named_like_annotation(stages.counts_path),
+            "--counts names the table to write, and '" + stages.counts_path +
+                "' looks like an annotation; give that as --features \"-a FILE\"");
   if (stages.counts_path == "-") stages.counts_path = "/dev/stdout";
   stages.writes_alignments =
       stages.counts_path.empty() || format_given || !output.path.empty() || (many && stages.sort);
@@ -148,6 +168,8 @@ StagePaths::StagePaths(const RunOptions& options)
   flagstat = report(true, label + ".flagstat");
   idxstats = report(true, label + ".idxstats");
   duplicates = report(stages.duplicates != Duplicates::kIgnore, label + ".markdup.json");
+  of_absent_stages = {report(trimming.empty(), label + ".cutadapt.json"),
+                      report(duplicates.empty(), label + ".markdup.json")};
 }
 
 std::vector<std::string> stage_output_paths(const RunOptions& options) {

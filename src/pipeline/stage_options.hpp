@@ -51,6 +51,7 @@ void settle_stage_options(RunOptions& options, bool format_given);
 struct StagePaths {
   std::string counts, counts_summary, counts_report;
   std::string trimming, alignment, flagstat, idxstats, duplicates;
+  std::vector<std::string> of_absent_stages;  // reports that only another run would write
 
   explicit StagePaths(const RunOptions& options);
   std::string label;  // the sample's, in reports and tables

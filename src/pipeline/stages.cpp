@@ -206,6 +206,11 @@ void SampleStages::finish(const ReadSource& source, RunResult& result) {
     }
   }
   if (options_.stages.reports_dir.empty()) return;
+  // Not removed, since the real tool may have written it for these very reads.
+  for (const std::string& path : paths.of_absent_stages) {
+    if (std::error_code absent; std::filesystem::exists(path, absent))
+      result.warnings.push_back(path + " is not from this run; remove it if it is out of date");
+  }
   files_.add(paths.alignment, result.message_lines(false) + result.summary);
   files_.add(paths.flagstat, records_->flagstat_text());
   files_.add(paths.idxstats, records_->idxstats_text());

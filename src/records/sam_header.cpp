@@ -61,8 +61,7 @@ std::string program_fields(const OutputOptions& output) {
   return "ID:" + program + "\tPN:" + program + "\tVN:" GPUALIGN_VERSION;
 }
 
-}  // namespace
-
+// The first read file's name up to its first dot, so that merged samples stay apart.
 std::string default_sample_name(const InputOptions& input) {
   std::string name;
   if (input.format != ReadFormat::kCommandLine && !input.reads.empty() && input.reads[0] != "-" &&
@@ -72,6 +71,8 @@ std::string default_sample_name(const InputOptions& input) {
   }
   return name.empty() ? "sample" : name;
 }
+
+}  // namespace
 
 std::string read_group_id(const InputOptions& input, const OutputOptions& output) {
   const std::string fields = given_read_group(output);

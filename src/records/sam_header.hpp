@@ -11,9 +11,6 @@
 
 namespace gpualign::records {
 
-// The first read file's name up to its first dot, so that merged samples stay apart.
-[[nodiscard]] std::string default_sample_name(const InputOptions& input);
-
 // The ID by which --standard-sam's records refer to the header's read group.
 [[nodiscard]] std::string read_group_id(const InputOptions& input, const OutputOptions& output);
 

@@ -59,8 +59,9 @@ class OptionReader {
     const auto others = line_.parse(static_cast<int>(argv.size()), argv.data());
     if (!others) throw InputError("--help and --version trim nothing");
     if (!others->empty()) {
-      throw InputError(fmt::format("'{}' is not an option; give only cutadapt's options, or 'auto'",
-                                   excerpt(others->front())));
+      throw InputError(
+          fmt::format("'{}' is not an option; give only cutadapt's options, or 'auto' alone",
+                      excerpt(others->front())));
     }
     if (options_.discard_trimmed && options_.discard_untrimmed) {
       throw InputError("--discard-trimmed and --discard-untrimmed exclude each other");

@@ -40,9 +40,11 @@ class Console(ProjectTest):
             self.assertIn(f"\n  {program} ", text[: text.index("Usage:")])
 
     def test_help_is_short_and_points_to_the_full_list(self):
-        text = run_checked([find_program("gpualign"), "--help"]).decode()
-        self.assertLess(text.count("\n"), 60)
-        self.assertIn("--help-all", text)
+        for program, most_lines in (("gpualign", 60), ("gpualign2", 70)):
+            text = run_checked([find_program(program), "--help"]).decode()
+            self.assertLess(text.count("\n"), most_lines)
+            for option in ("--help-all", "--trim", "--sort", "--markdup", "--counts", "--reports"):
+                self.assertIn(f"\n  {option} ", text)
 
     def test_program_line_names_gpualign(self):
         header = run_checked([COMPAT / "bowtie", "-S", self.folder / "genome", "/dev/null"])

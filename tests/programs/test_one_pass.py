@@ -80,6 +80,10 @@ class OnePass(ScratchProject):
             ("same file", "--counts", raw),
             ("does not look like one", "--counts", "out.bam"),
             ("does not look like one", "--counts", "--sort"),
+            ("or 'auto' alone", "--trim", "auto -m 30"),
+            ('-a needs a value; quote them together, as in "-a VALUE"', "--trim", "-a", "ACGT"),
+            ('quote them together, as in "-q VALUE"', "--filter", "-q", "30"),
+            ("error: --trim: -a needs a value\n", "--trim", "-m 20 -a"),
             ("error: --filter: unknown option --qq; the manual", "--filter", "--qq"),
         ):
             with self.subTest(words):
@@ -95,6 +99,35 @@ class OnePass(ScratchProject):
         done = self.align(self.write_raw("raw.fq", [30] * 7), "-3", 13, "--counts", "out/c.tsv")
         self.assertEqual(done.stdout, b"")
         self.assertEqual(files_in(self.out), {"c.tsv": b"sgRNA\tGene\traw\nchr1\tchr1\t7\n"})
+
+    def test_counts_replace_no_annotation(self):
+        reads = self.write_reads("a.fq", 20)
+        for name in ("genes.gtf", "genes.GFF3", "genes.gff.gz", "peaks.saf", "peaks.bed"):
+            (self.root / name).write_text("kept")
+            self.assertIn(b"--features", self.align(reads, "--counts", name, status=1).stderr)
+            self.assertEqual((self.root / name).read_text(), "kept")
+
+    def test_read_files_that_differ_after_a_dot_get_reports_of_their_own(self):
+        for name in ("s.rep1", "s.rep2"):
+            plain = self.root / self.write_reads("a.fq", 20)
+            (self.root / f"{name}.fq.gz").write_bytes(gzip.compress(plain.read_bytes()))
+            table = self.align(f"{name}.fq.gz", "--counts", "-", "--reports", "out").stdout
+            self.assertEqual(table.split()[2].decode(), name)
+        self.assertLessEqual({"s.rep1.flagstat", "s.rep2.flagstat"}, files_in(self.out).keys())
+
+    def test_reports_of_stages_that_no_longer_run_are_named(self):
+        self.write_sheet(1, 20)
+        sheet = ["--samples", "sheet.csv", "--out-dir", "out"]
+        for source, qc in (([self.write_reads("a.fq", 20), "a.bam"], "one"), (sheet, "many")):
+            for _ in range(2):
+                done = self.align(*source, "--reports", qc, "--trim", "-l 30", "--markdup")
+                self.assertNotIn(b"not from this run", done.stderr)
+            said = self.align(*source, "--reports", qc).stderr.decode()
+            said += "".join(log.read_text() for log in self.out.glob("*.log"))
+            left = list((self.root / qc).glob("*.json"))
+            self.assertEqual(len(left), 2)
+            for path in left:
+                self.assertIn(f"{qc}/{path.name} is not from this run", said)
 
     def test_no_report_is_named_after_a_device(self):
         reads = self.write_reads("liver.fq", 20)

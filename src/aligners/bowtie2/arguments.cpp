@@ -52,9 +52,9 @@ void declare_formats(CommandLine& line, AlignArguments& arguments) {
 }
 
 void declare_side_files(CommandLine& line, Bowtie2Output& output) {
-  static constexpr std::array kContents = {"single reads that aligned",
-                                           "single reads that did not align", "concordant pairs",
-                                           "all other pairs", "mates that did not align"};
+  static constexpr std::array kContents = {
+      "single reads that aligned", "single reads that did not align", "concordant pairs",
+      "pairs that are not concordant", "mates that did not align"};
   line.group("Side files (% in a name stands for the mate's number)");
   for (const bool gzip : {false, true}) {
     for (std::size_t side = 0; side < kContents.size(); ++side) {
@@ -185,7 +185,8 @@ void declare_output_options(CommandLine& line, AlignArguments& arguments) {
   line.flag("--show-work", options.records.shows_work, "");
   line.brief_help(
       "-x,-U,-1,-2,-f,--very-sensitive,--local,-k,-X,--no-mixed,--no-discordant,-S,--no-unal,--un,"
-      "--un-conc,--samples,--out-dir,--resume,-p,--device");
+      "--un-conc,--trim,--sort,--markdup,--filter,--counts,--reports,--samples,--out-dir,--resume,-"
+      "p,--device");
 }
 
 }  // namespace gpualign::bowtie2
