@@ -21,8 +21,7 @@ TEST(SliceLength, IsShortWhileOnlySlowReadsAreLeft) {
 
 TEST(SliceLength, IsShortWhileArenasOrOtherKernelsAwaitItsEnd) {
   EXPECT_EQ(slice_microseconds(kShort, {.queued_reads = 1'000'000, .arenas_wanted = true}), kShort);
-  EXPECT_EQ(slice_microseconds(kShort, {.queued_reads = 1'000'000, .card_wanted = true}),
-            kShort);
+  EXPECT_EQ(slice_microseconds(kShort, {.queued_reads = 1'000'000, .card_wanted = true}), kShort);
 }
 
 }  // namespace
