@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,9 @@
 namespace gpualign {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Of the names of compressed files of reads.
+inline constexpr std::array kCompressedEndings = {".gz", ".bgz", ".bz2", ".xz", ".zst"};
 
 // Letters that stand for an unknown base in a reference.
 inline constexpr std::string_view kGapLetters = "BDHKMNRSVWXYbdhkmnrsvwxy-";

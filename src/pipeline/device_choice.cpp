@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdio>
 #include <filesystem>
@@ -15,6 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "base/text.hpp"
 #include "cuda/runtime/devices.hpp"
 
 namespace gpualign {
@@ -73,8 +73,8 @@ std::optional<std::uint64_t> bytes_in_finished_pipes(const std::vector<int>& pip
 }
 
 bool is_named_as_compressed(std::string_view path) {
-  return std::ranges::any_of(std::array{".gz", ".bgz", ".bz2", ".xz", ".zst", ".bam"},
-                             [path](const char* ending) { return path.ends_with(ending); });
+  const auto ends_path = [path](const char* ending) { return path.ends_with(ending); };
+  return ends_path(".bam") || std::ranges::any_of(kCompressedEndings, ends_path);
 }
 
 struct InputSize {

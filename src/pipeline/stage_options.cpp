@@ -24,7 +24,7 @@ bool lacks_own_name(const std::string& path) {
 }
 
 std::filesystem::path name_when_unpacked(const std::filesystem::path& path) {
-  for (const char* packing : {".gz", ".bgz", ".bz2", ".xz", ".zst"}) {
+  for (const char* packing : kCompressedEndings) {
     if (path.extension() == packing) return path.stem();
   }
   return path.filename();
@@ -163,13 +163,15 @@ StagePaths::StagePaths(const RunOptions& options)
     }
   }
   if (!options.samples.sheet_path.empty()) return;
-  trimming = report(options.input.trims(), label + ".cutadapt.json");
+  const auto report_of_stage = [&](bool runs, const std::string& name) {
+    if (!runs) of_absent_stages.push_back(report(true, name));
+    return report(runs, name);
+  };
+  trimming = report_of_stage(options.input.trims(), label + ".cutadapt.json");
   alignment = report(true, label + ".align.log");
   flagstat = report(true, label + ".flagstat");
   idxstats = report(true, label + ".idxstats");
-  duplicates = report(stages.duplicates != Duplicates::kIgnore, label + ".markdup.json");
-  of_absent_stages = {report(trimming.empty(), label + ".cutadapt.json"),
-                      report(duplicates.empty(), label + ".markdup.json")};
+  duplicates = report_of_stage(stages.duplicates != Duplicates::kIgnore, label + ".markdup.json");
 }
 
 std::vector<std::string> stage_output_paths(const RunOptions& options) {

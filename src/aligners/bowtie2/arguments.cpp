@@ -185,8 +185,8 @@ void declare_output_options(CommandLine& line, AlignArguments& arguments) {
   line.flag("--show-work", options.records.shows_work, "");
   line.brief_help(
       "-x,-U,-1,-2,-f,--very-sensitive,--local,-k,-X,--no-mixed,--no-discordant,-S,--no-unal,--un,"
-      "--un-conc,--trim,--sort,--markdup,--filter,--counts,--reports,--samples,--out-dir,--resume,-"
-      "p,--device");
+      "--un-conc,--trim,--sort,--markdup,--filter,--counts,--reports,--samples,--out-dir,--resume,"
+      "-p,--device");
 }
 
 }  // namespace gpualign::bowtie2
